@@ -1,0 +1,1 @@
+"""Maps, propositions and trained agents, read with `importlib.resources`."""

@@ -1,0 +1,187 @@
+"""Many games stepped by one compiled call."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from .checks import check_whole
+from .engine import STEP_DTYPES, Engine, Step
+from .face import Face
+from .game import CALLER
+from .lineups import Bots
+from .records import Array
+from .registry import find_game
+from .threads import MAX_THREADS, Splitter
+
+MAX_GAMES = 2**24
+CACHED_GAMES = 256  # so many games' states stay in a core's cache from step to step
+KEYWORDS = ("num_games", "threads", "bots", "max_cycles", "events", "autoreset", "render_mode")
+
+
+def make_batch(
+    id: str,
+    num_games: int = 1,
+    *,
+    threads: int = 1,
+    bots: Bots | None = None,
+    max_cycles: int | None = None,
+    events: bool = False,
+    autoreset: bool = True,
+    render_mode: str | None = None,
+    **config: Any,
+) -> "Batch":
+    """With `autoreset=False`, a game that ends stays as it ended until the next `reset`."""
+    game = find_game(id)
+    engine = Engine(
+        game,
+        game.config.from_keywords(config, KEYWORDS),
+        check_whole("num_games", num_games, 1, MAX_GAMES),
+        bots=bots,
+        max_cycles=max_cycles,
+        events=events,
+        autoreset=autoreset,
+    )
+    return Batch(engine, check_whole("threads", threads, 1, MAX_THREADS), render_mode)
+
+
+class Batch(Face):
+    def __init__(self, engine: Engine, threads: int, render_mode: str | None) -> None:
+        super().__init__(engine, render_mode)
+        self.num_games, self.num_seats, self.threads = len(engine.games), engine.game.seats, threads
+        self.single_observation_space = engine.observation_space()
+        self.single_action_space = spaces.Discrete(engine.action_count)
+        self._shapes = engine.step_shapes(self.num_games)
+        self._splitter = Splitter(threads, self.num_games) if threads > 1 else None
+        self._trusted_out: Step | None = None
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Game i is the rules' game for `seed + i`. With no seed, each slot deals its next game."""
+        self._engine.begin(seed)
+        return self._engine.look(self._engine.games)
+
+    def step(self, actions: Any, out: Step | None = None) -> Step:
+        """Takes integers of shape (games, seats). `out` is an earlier step to write into."""
+        actions = self._check_actions(actions)
+        if out is None:
+            out = Step(*map(np.empty, self._shapes, STEP_DTYPES))
+        elif out is not self._trusted_out:
+            self._trusted_out = self._check_out(out)
+        if self._splitter is None:
+            if not self._step_slice(actions, out, 0, self.num_games):
+                self._check_range(actions)
+        else:
+            self._check_range(actions)  # No thread may start while another could still refuse.
+            self._splitter.run(partial(self._step_slice, actions, out))
+        return out
+
+    def _step_slice(self, actions: Array, out: Step, start: int, stop: int) -> bool:
+        engine = self._engine
+        observation, action_mask, reward, role, controlled, terminated, truncated = out
+        if engine.advance(actions, reward, terminated, truncated, start, stop) < 0:
+            return False
+        engine.observe(engine.games, observation, action_mask, role, controlled, start, stop)
+        return True
+
+    def _check_actions(self, actions: Any) -> Array:
+        self._engine.check_started()
+        shape = (self.num_games, self.num_seats)
+        actions = np.asarray(actions)
+        if actions.shape != shape:
+            raise ValueError(f"actions must have shape {shape} (games, seats), not {actions.shape}")
+        if actions.dtype.kind not in "iu":
+            valid = f"integers from 0 to {self._engine.action_count - 1}"
+            raise ValueError(
+                f"actions must be {valid}, not {actions.dtype} such as {actions.flat[0]}"
+            )
+        return np.ascontiguousarray(actions, np.int64)
+
+    def _check_range(self, actions: Array) -> None:
+        unsigned, last = actions.view(np.uint64), self._engine.action_count - 1
+        if unsigned.max() > last:
+            game, seat = np.argwhere(unsigned > last)[0]
+            check_whole(
+                f"the action of game {game}, seat {seat}", int(actions[game, seat]), 0, last
+            )
+
+    def _check_out(self, out: Any) -> Step:
+        if not isinstance(out, Step):
+            raise ValueError(f"out must be a Step from this batch, not a {type(out).__name__}")
+        for name, array, shape, dtype in zip(
+            out._fields, out, self._shapes, STEP_DTYPES, strict=True
+        ):
+            fits = isinstance(array, np.ndarray) and (array.shape, array.dtype) == (shape, dtype)
+            if not (fits and array.flags.carray):
+                given = f"{getattr(array, 'dtype', type(array).__name__)} {np.shape(array)}"
+                valid = f"a writable, contiguous {np.dtype(dtype)} array of shape {shape}"
+                raise ValueError(f"out.{name} must be {valid}, not {given}")
+        return out
+
+    def play_out(self, seed: int | None = None) -> "Finished":
+        """Resets, and lets bots play every slot's game to its end. No observation is written."""
+        engine = self._engine
+        if (engine.lineups == CALLER).any():
+            raise ValueError(f"play_out needs a bot for each of the roles {self.game.roles}")
+        engine.begin(seed)
+        waits = np.zeros((self.num_games, self.num_seats), np.int64)
+        ends = (np.zeros(waits.shape, np.float32), *np.zeros((2, self.num_games), bool))
+
+        def play(start: int, stop: int) -> None:
+            for first in range(start, stop, CACHED_GAMES):
+                last = min(first + CACHED_GAMES, stop)
+                playing = last - first
+                while playing:
+                    playing -= engine.advance(waits, *ends, first, last)
+
+        with engine.without_autoreset():
+            Splitter(self.threads, self.num_games, cost=1.0).run(play)
+        return self.finished()
+
+    def seat_bots(self, bots: Bots | None, games: Any = slice(None)) -> None:
+        """Changes the bots of some slots, from the next game that each begins."""
+        self._engine.seat_bots(bots, games)
+
+    def state(self) -> Array:
+        return self._engine.states(self._engine.games)
+
+    @property
+    def seeds(self) -> Array:
+        """The seed of each game now being played."""
+        return self._engine.games["seed"].copy()
+
+    def finished(self, games: Any = slice(None)) -> "Finished":
+        """The latest game to end in each of those slots."""
+        slots = np.atleast_1d(np.arange(self.num_games)[games])
+        records = self._engine.finished[slots]
+        has_ended = records["over"] | records["truncated"]
+        if not has_ended.all():
+            raise ValueError(f"no game has ended yet in slot {slots[has_ended.argmin()]}")
+        return Finished(self._engine, records)
+
+    def events(self, game: int) -> list[dict[str, Any]]:
+        """What happened in one game's latest step, as a spectator sees it."""
+        return self._engine.latest_events(check_whole("game", game, 0, self.num_games - 1))
+
+    def render(self, game: int = 0) -> str:
+        return self._engine.draw_text(check_whole("game", game, 0, self.num_games - 1))
+
+
+class Finished:
+    """Games as they ended. Later steps do not change them."""
+
+    def __init__(self, engine: Engine, records: Array) -> None:
+        self._engine, self._records = engine, records
+        self.seeds: Array = records["seed"]
+        self.roles: Array = records["role"]
+        self.scores: Array = records["score"]
+
+    def results(self) -> list[Any]:
+        """None for a game that `max_cycles` cut short."""
+        return [self._engine.result(record) for record in self._records]
+
+    def observation(self) -> Array:
+        return self._engine.look(self._records).observation
+
+    def state(self) -> Array:
+        return self._engine.states(self._records)

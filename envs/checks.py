@@ -1,0 +1,37 @@
+"""Checks of what callers pass in. Each error names the value and what is valid."""
+
+import difflib
+from collections.abc import Collection
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def check_whole(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(f"{name} must be an integer from {low} to {high}, not {value!r}")
+    return int(value)
+
+
+def check_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def check_choice(name: str, value: Any, choices: Collection[T]) -> T:
+    if isinstance(value, str | Integral | None) and not isinstance(value, bool):
+        for choice in choices:
+            if value == choice:
+                return choice
+    near = difflib.get_close_matches(str(value).lower(), [str(choice) for choice in choices], n=1)
+    hint = f" (did you mean {near[0]!r}?)" if near and isinstance(value, str) else ""
+    valid = ", ".join(map(repr, choices))
+    raise ValueError(f"{name} must be one of {valid}, not {value!r}{hint}")
+
+
+def check_seed(seed: Any) -> int:
+    return check_whole("seed", seed, -(2**63), 2**63 - 1)

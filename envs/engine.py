@@ -1,0 +1,232 @@
+"""An array of games and the kernels that run it. The batch and the PettingZoo envs sit on this."""
+
+import copy
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from gymnasium import spaces
+
+from .checks import check_flag, check_seed, check_whole
+from .compiling import compile_kernel
+from .config import Config
+from .game import Game, Setup
+from .kernels import Control, Loop, begin_loop, bots_loop, observe_loop, state_loop, step_loop
+from .lineups import Bots, controllers
+from .records import Array, dtype_of
+
+MAX_CYCLES = 2**31 - 1
+
+
+class Step(NamedTuple):
+    """What a batch returns. Arrays are (games, seats, ...), but the last two are (games,)."""
+
+    observation: Array
+    action_mask: Array
+    reward: Array
+    role: Array
+    controlled: Array
+    terminated: Array
+    truncated: Array
+
+
+STEP_DTYPES = (np.float32, np.int8, np.float32, np.int8, np.bool_, np.bool_, np.bool_)
+
+
+@lru_cache(maxsize=32)
+def _setup(game: Game, config: Config) -> Setup:
+    return game.setup(config)
+
+
+class Engine:
+    """Its kernels trust the shapes and types of the arrays that they are given."""
+
+    def __init__(
+        self,
+        game: Game,
+        config: Config,
+        num_games: int,
+        *,
+        bots: Bots | None,
+        max_cycles: int | None,
+        events: bool,
+        autoreset: bool,
+    ) -> None:
+        self.game, self.config = game, config
+        self.lineups = np.zeros((num_games, len(game.roles), game.seats), np.uint8)
+        self.has_bots = False
+        self.seat_bots(bots, slice(None))
+        self.control = np.zeros(1, dtype_of(Control))
+        self.control["autoreset"] = check_flag("autoreset", autoreset)
+        self.max_cycles = max_cycles
+        self.games = np.zeros(num_games, game.state)
+        self.finished = np.zeros(num_games, game.state)  # each slot's latest game to end
+        self._keep_events(check_flag("events", events))
+
+    def seat_bots(self, bots: Bots | None, slots: Any) -> None:
+        self.lineups[slots] = controllers(self.game, bots)
+        self.has_bots |= bool(bots)
+
+    def _keep_events(self, wanted: bool) -> None:
+        self.events = np.zeros((len(self.games), wanted * self.setup.max_events), self.game.event)
+
+    def with_face(self, game: Game) -> Self:
+        """An engine that drives these same games through another id of the same rules."""
+        other = copy.copy(self)
+        other.game = game
+        other._keep_events(self.events.size > 0)
+        self.events = other.events
+        vars(self).pop("_step_games", None)  # It is bound to the old events.
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        cached = {
+            name for name, member in vars(Engine).items() if isinstance(member, cached_property)
+        }
+        return {name: value for name, value in vars(self).items() if name not in cached}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._draw_seed_if_none_given()
+
+    @cached_property
+    def setup(self) -> Setup:
+        return _setup(self.game, self.config)
+
+    @property
+    def started(self) -> bool:
+        return bool(self.control["started"][0])
+
+    @property
+    def max_cycles(self) -> int | None:
+        return int(self.control["max_cycles"][0]) or None
+
+    @max_cycles.setter
+    def max_cycles(self, value: int | None) -> None:
+        limit = 0 if value is None else check_whole("max_cycles", value, 1, MAX_CYCLES)
+        self.control["max_cycles"] = limit
+
+    @contextmanager
+    def without_autoreset(self) -> Iterator[None]:
+        control = self.control[0]
+        before, control.autoreset = control.autoreset, False
+        try:
+            yield
+        finally:
+            control.autoreset = before
+
+    def step_shapes(self, num_games: int) -> tuple[tuple[int, ...], ...]:
+        seats = (num_games, self.game.seats)
+        observation, mask = (*seats, *self.setup.observation_shape), (*seats, self.action_count)
+        return observation, mask, seats, seats, seats, (num_games,), (num_games,)
+
+    def blank_step(self, num_games: int) -> Step:
+        return Step(*map(np.zeros, self.step_shapes(num_games), STEP_DTYPES))
+
+    @cached_property
+    def action_count(self) -> int:
+        return len(self.setup.action_names)
+
+    def observation_space(self) -> spaces.Box:
+        shape = self.setup.observation_shape
+        return spaces.Box(-1.0 if len(shape) == 1 else 0.0, 1.0, shape, np.float32)
+
+    def state_space(self) -> spaces.Box:
+        return spaces.Box(-1.0, 1.0, (len(self.setup.state_names),), np.float32)
+
+    def _draw_seed_if_none_given(self) -> None:
+        if not self.control[0].seeded:
+            self.control[0].seed = secrets.randbits(63)
+
+    def begin(self, seed: int | None) -> None:
+        """Deals every slot a new game: that of `seed + slot`, or else its next."""
+        control = self.control[0]
+        if seed is not None:
+            control.seed, control.seeded = check_seed(seed), True
+        self._draw_seed_if_none_given()
+        self._begin_games(
+            self.setup.rules, self.control, self.games, self.lineups, seed is not None
+        )
+        if self.has_bots:
+            self._play_bots(0, len(self.games))
+        control.started = True
+
+    def advance(
+        self,
+        actions: Array,
+        reward: Array,
+        terminated: Array,
+        truncated: Array,
+        start: int,
+        stop: int,
+    ) -> int:
+        """Returns how many games ended, or -1, with nothing changed, for an action out of range."""
+        endings = self._step_games(actions, reward, terminated, truncated, start, stop)
+        if self.has_bots:
+            self._play_bots(start, stop)
+        return endings
+
+    @cached_property
+    def _play_bots(self) -> Loop:
+        own = (self.setup.rules, self.games)
+        return partial(compile_kernel(bots_loop(self.game), *own, 0, 0), *own)
+
+    @cached_property
+    def _begin_games(self) -> Loop:
+        arguments = (self.setup.rules, self.control, self.games, self.lineups, True)
+        return compile_kernel(begin_loop(self.game), *arguments)
+
+    @cached_property
+    def _step_games(self) -> Loop:
+        own = (self.setup.rules, self.control, self.games, self.finished, self.lineups, self.events)
+        own += (self.action_count,)
+        step, actions = self.blank_step(1), np.zeros((1, self.game.seats), np.int64)
+        given = (actions, step.reward, step.terminated, step.truncated, 0, 0)
+        return partial(compile_kernel(step_loop(self.game), *own, *given), *own)
+
+    @cached_property
+    def observe(self) -> Loop:
+        """`(games, observation, action_mask, role, controlled, start, stop)`"""
+        step, rules = self.blank_step(1), self.setup.rules
+        given = (self.games, step.observation, step.action_mask, step.role, step.controlled, 0, 0)
+        loop = observe_loop(self.game, self.setup.observe)
+        return partial(compile_kernel(loop, rules, *given), rules)
+
+    @cached_property
+    def _write_states(self) -> Loop:
+        states = np.zeros((1, 1), np.float32)
+        return compile_kernel(state_loop(self.game), self.setup.rules, self.games, states)
+
+    def check_started(self) -> None:
+        if not self.started:
+            raise RuntimeError("no game has begun: call reset() first")
+
+    def look(self, games: Array) -> Step:
+        """What each seat of `games` sees, with no reward and no ending."""
+        step = self.blank_step(len(games))
+        self.observe(
+            games, step.observation, step.action_mask, step.role, step.controlled, 0, len(games)
+        )
+        return step
+
+    def states(self, games: Array) -> Array:
+        self.check_started()
+        states = np.zeros((len(games), len(self.setup.state_names)), np.float32)
+        self._write_states(self.setup.rules, games, states)
+        return states
+
+    def result(self, game: Any) -> Any:
+        return self.game.result(self.setup.rules[0], game) if game.over else None
+
+    def latest_events(self, slot: int) -> list[dict[str, Any]]:
+        if not self.events.size:
+            raise RuntimeError("events are kept only on request: pass events=True")
+        events = self.events[slot, : self.games[slot].events_logged]
+        return self.game.describe_events(self.setup.rules[0], list(events))
+
+    def draw_text(self, slot: int) -> str:
+        self.check_started()
+        return self.game.draw_text(self.setup.rules[0], self.games[slot])

@@ -1,0 +1,63 @@
+"""Hidden Agenda, by the rules of Metta-AI's cogame-hidden-agenda."""
+
+from dataclasses import replace
+from functools import partial
+
+from ..game import Game, Setup
+from ..records import dtype_of
+from .bots import BOTS, let_bots_decide
+from .choices import list_choices
+from .config import HiddenAgendaConfig
+from .decisions import mask
+from .ending import result
+from .events import describe, max_events
+from .features import feature_names
+from .flow import begin, step
+from .global_state import STATE_NAMES, write_state
+from .grid import observe_grid, plane_names
+from .names import ROLES, SEATS
+from .observe import observe_plan, observe_tick
+from .rules import build_rules, sight_radius
+from .state import Event, State
+from .station import load_station
+from .text import draw_text
+
+
+def _setup(config: HiddenAgendaConfig, planned: bool) -> Setup:
+    station, choices = load_station(), list_choices(config, planned)
+    if config.observation == "grid":
+        names, observe = plane_names(config, planned), observe_grid
+        window = (2 * sight_radius(config, station) + 1,) * 2
+    else:
+        names, observe = feature_names(config, planned), observe_plan if planned else observe_tick
+        window = ()
+    return Setup(
+        rules=build_rules(config, station, choices, planned),
+        action_names=tuple(choice.name for choice in choices),
+        feature_names=names,
+        observation_shape=(len(names), *window),
+        state_names=STATE_NAMES,
+        max_events=max_events(config, planned),
+        observe=observe,
+    )
+
+
+TICKS = Game(
+    id="hidden_agenda",
+    seats=SEATS,
+    roles=ROLES,
+    bots=BOTS,
+    config=HiddenAgendaConfig,
+    state=dtype_of(State, seats=SEATS),
+    event=dtype_of(Event),
+    setup=partial(_setup, planned=False),
+    begin=begin,
+    step=step,
+    play_bots=let_bots_decide,
+    mask=mask,
+    write_state=write_state,
+    result=result,
+    describe_events=describe,
+    draw_text=draw_text,
+)
+PLANS = replace(TICKS, id="hidden_agenda_plan", setup=partial(_setup, planned=True))

@@ -1,0 +1,150 @@
+"""The loops that run a game's functions over an array of games. Each is written once, here."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .bits import derive_seed
+from .compiling import compiled
+from .game import CALLER, Game, GameState
+from .records import I32, I64, Array, Flag, Record, copy, fill
+
+Loop = Callable[..., Any]
+BOT_STREAMS = -1  # No slot has this number, so bots' draws share nothing with any game's seed.
+
+
+class Control(Record):
+    seed: I64
+    seeded: Flag  # by the caller, not by the OS
+    started: Flag
+    autoreset: Flag
+    max_cycles: I32  # 0 for no limit
+
+
+@compiled
+def _empty_table(game: GameState, seed: int, slot: int, episode: int) -> None:
+    fill(game, 0)
+    game.episode = episode
+    game.seed = seed + slot if episode == 0 else derive_seed(seed, slot, episode)
+
+
+@compiled
+def _seat_bots(game: GameState, lineup: Array) -> None:
+    for seat in range(len(game.role)):
+        game.controller[seat] = lineup[game.role[seat], seat]
+        if game.controller[seat] != CALLER:
+            game.bot_stream[seat].state = derive_seed(game.seed, BOT_STREAMS, seat)
+
+
+def begin_loop(rules_of: Game) -> Loop:
+    begin = rules_of.begin
+
+    def begin_games(rules: Array, control: Array, games: Array, lineups: Array, anew: bool) -> None:
+        for slot in range(len(games)):
+            game = games[slot]
+            _empty_table(game, control[0].seed, slot, 0 if anew else game.episode + 1)
+            begin(rules[0], game)
+            _seat_bots(game, lineups[slot])
+
+    return begin_games
+
+
+def step_loop(rules_of: Game) -> Loop:
+    begin, step = rules_of.begin, rules_of.step
+
+    def step_games(
+        rules: Array,
+        control: Array,
+        games: Array,
+        finished: Array,
+        lineups: Array,
+        events: Array,
+        action_count: int,
+        actions: Array,
+        reward: Array,
+        terminated: Array,
+        truncated: Array,
+        start: int,
+        stop: int,
+    ) -> int:
+        first, last = np.uint64(start), np.uint64(stop)
+        outside = False
+        for slot in range(first, last):
+            for seat in range(len(games[slot].role)):
+                outside |= np.uint64(actions[slot, seat]) >= np.uint64(action_count)
+        if outside:
+            return -1
+        endings = 0
+        for slot in range(first, last):
+            game = games[slot]
+            playing = not (game.over or game.truncated)
+            game.events_logged = 0
+            if playing:
+                step(rules[0], game, actions[slot], events[slot])
+                game.steps += 1
+                game.truncated = not game.over and 0 < control[0].max_cycles <= game.steps
+            terminated[slot] = playing and game.over
+            truncated[slot] = playing and game.truncated
+            for seat in range(len(game.score)):
+                reward[slot, seat] = game.score[seat] if playing else 0.0
+            if terminated[slot] or truncated[slot]:
+                endings += 1
+                copy(finished[slot], game)
+            if control[0].autoreset and (game.over or game.truncated):
+                events_logged = game.events_logged
+                _empty_table(game, control[0].seed, slot, game.episode + 1)
+                begin(rules[0], game)
+                _seat_bots(game, lineups[slot])
+                game.events_logged = events_logged
+        return endings
+
+    return step_games
+
+
+def bots_loop(rules_of: Game) -> Loop:
+    """A loop apart, so that a table without bots never waits for them to compile."""
+    play_bots = rules_of.play_bots
+
+    def play_all_bots(rules: Array, games: Array, start: int, stop: int) -> None:
+        for slot in range(np.uint64(start), np.uint64(stop)):
+            if not games[slot].over:
+                play_bots(rules[0], games[slot])
+
+    return play_all_bots
+
+
+def observe_loop(rules_of: Game, observe: Loop) -> Loop:
+    mask = rules_of.mask
+
+    def observe_games(
+        rules: Array,
+        games: Array,
+        observation: Array,
+        action_mask: Array,
+        role: Array,
+        controlled: Array,
+        start: int,
+        stop: int,
+    ) -> None:
+        for slot in range(np.uint64(start), np.uint64(stop)):
+            game = games[slot]
+            fill(observation[slot], 0)
+            fill(action_mask[slot], 0)
+            for seat in range(len(game.role)):
+                observe(rules[0], game, seat, observation[slot, seat])
+                mask(rules[0], game, seat, action_mask[slot, seat])
+                role[slot, seat] = game.role[seat]
+                controlled[slot, seat] = game.controller[seat] == CALLER
+
+    return observe_games
+
+
+def state_loop(rules_of: Game) -> Loop:
+    write_state = rules_of.write_state
+
+    def write_states(rules: Array, games: Array, states: Array) -> None:
+        for slot in range(len(games)):
+            write_state(rules[0], games[slot], states[slot])
+
+    return write_states

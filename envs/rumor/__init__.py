@@ -1,0 +1,59 @@
+"""Rumor, by the rules of Metta-AI's cogame-rumor."""
+
+import numpy as np
+
+from ..game import Game, Setup
+from ..records import dtype_of
+from .bots import BOTS, let_bots_reply
+from .choices import list_choices, mask
+from .config import RumorConfig
+from .global_state import STATE_NAMES, write_state
+from .names import ROLES, SEATS, TOPOLOGIES, UNPINNED
+from .observe import feature_names, observe
+from .scenario import begin
+from .score import result
+from .state import Event, Rules, State
+from .talk import step
+from .text import describe_events, draw_text
+from .xoroshiro import starting_states
+
+
+def _setup(config: RumorConfig) -> Setup:
+    choices, names = list_choices(config), feature_names(config)
+    array = np.zeros(1, dtype_of(Rules))
+    rules = array[0]
+    rules.rounds, rules.tokens = config.rounds, config.message_tokens
+    rules.topology = TOPOLOGIES.index(config.topology) if config.topology else UNPINNED
+    rules.saboteurs = config.saboteurs or UNPINNED
+    rules.actions, rules.vote_a = len(choices), list(choices).index("vote A")
+    rules.starting_states = starting_states()
+    rules.meanings[: len(choices)] = list(choices.values())
+    return Setup(
+        rules=array,
+        action_names=tuple(choices),
+        feature_names=names,
+        observation_shape=(len(names),),
+        state_names=STATE_NAMES,
+        max_events=2 * SEATS,  # A deadline ends a round and the ballot in one step.
+        observe=observe,
+    )
+
+
+RUMOR = Game(
+    id="rumor",
+    seats=SEATS,
+    roles=ROLES,
+    bots=BOTS,
+    config=RumorConfig,
+    state=dtype_of(State, seats=SEATS),
+    event=dtype_of(Event),
+    setup=_setup,
+    begin=begin,
+    step=step,
+    play_bots=let_bots_reply,
+    mask=mask,
+    write_state=write_state,
+    result=result,
+    describe_events=describe_events,
+    draw_text=draw_text,
+)

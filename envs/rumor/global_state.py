@@ -1,0 +1,44 @@
+"""`state()`: the whole table as one vector, for critics."""
+
+from typing import Annotated
+
+from ..compiling import compiled
+from ..records import F32, Array, Record, copy, names_of, overlay
+from .gossip import sign
+from .names import SEATS
+from .observe import PER_DEGREE, PER_ROUND, share
+from .state import Rules, State, Transcript
+
+SEAT_LABELS = tuple(map(str, range(SEATS)))
+
+
+class SeatTruth(Record):
+    saboteur: F32
+    clue: F32
+    rank_of: Annotated[list[F32], SEAT_LABELS]  # (its neighbour block + 1) / 9, or 0 with no edge
+    said: Transcript
+
+
+class Truth(Record):
+    truth: F32
+    turn: F32
+    rounds_left: F32
+    seat: Annotated[list[SeatTruth], SEAT_LABELS]
+
+
+STATE_NAMES = tuple(names_of(Truth))
+as_truth = overlay(Truth)
+
+
+@compiled
+def write_state(rules: Rules, game: State, row: Array) -> None:
+    out = as_truth(row, 0)
+    out.truth = sign(game.truth)
+    out.turn = share(game.turn, PER_ROUND)
+    out.rounds_left = share(rules.rounds - game.turn, PER_ROUND)
+    for index in range(SEATS):
+        seat, truth = game.seats[index], out.seat[index]
+        truth.saboteur, truth.clue = game.role[index], sign(seat.clue)
+        for rank in range(seat.degree):
+            truth.rank_of[seat.neighbours[rank]] = share(rank + 1, PER_DEGREE)
+        copy(truth.said, seat.transcript)

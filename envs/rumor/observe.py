@@ -1,0 +1,90 @@
+"""Vector observations, written from a seat's view. Field names are feature names."""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiling import compiled
+from ..records import F32, Array, Record, copy, names_of, overlay
+from .config import RumorConfig
+from .gossip import sign
+from .names import FIRST_TOKEN, MAX_DEGREE, MAX_EDGES, MAX_ROUNDS
+from .state import ROUND_LABELS, Rules, State, Transcript
+from .view import is_known_crew, known_crew_size, received, transcript_of
+
+
+class Own(Record):
+    saboteur: F32
+    crew_of_three: F32
+    clue: F32
+    degree: F32
+    edges: F32
+    turn: F32
+    rounds_left: F32
+    ballot: F32
+    own: Transcript
+
+
+class Neighbour(Record):
+    present: F32
+    crew: F32
+    said: Transcript
+
+
+OWN, NEIGHBOUR = len(names_of(Own)), len(names_of(Neighbour))
+as_own, as_neighbour = overlay(Own), overlay(Neighbour)
+PER_DEGREE, PER_EDGE, PER_ROUND = map(np.float32, (1 / MAX_DEGREE, 1 / MAX_EDGES, 1 / MAX_ROUNDS))
+
+
+def feature_names(config: RumorConfig) -> tuple[str, ...]:
+    """The seat's own block, then each neighbour's. Each ends with its speaker's tokens."""
+
+    def tokens(speaker: str) -> list[str]:
+        tokens = range(config.message_tokens)
+        return [
+            f"{speaker}.round.{turn}.token.{token}" for turn in ROUND_LABELS for token in tokens
+        ]
+
+    names = names_of(Own) + tokens("own")
+    for rank in range(MAX_DEGREE):
+        block = names_of(Neighbour, f"neighbour_{rank}.") + tokens(f"neighbour_{rank}")
+        names += [name.replace(".said", "") for name in block]
+    return tuple(names)
+
+
+@compiled
+def share(amount: int, per: Any) -> Any:
+    return np.float32(amount) * per
+
+
+@compiled
+def _write_tokens(rules: Rules, game: State, index: int, out: Array) -> None:
+    seat, tokens = game.seats[index], rules.tokens
+    stride = NEIGHBOUR + MAX_ROUNDS * tokens
+    for turn in range(game.turn):
+        start = OWN + turn * tokens - FIRST_TOKEN
+        if seat.said[turn].message >= FIRST_TOKEN:
+            out[start + seat.said[turn].message] = 1
+        for rank in range(seat.degree):
+            message = received(game, seat, rank, turn)[2]
+            if message >= FIRST_TOKEN:
+                out[start + (rank + 1) * stride + message] = 1
+
+
+@compiled
+def observe(rules: Rules, game: State, index: int, out: Array) -> None:
+    seat, own = game.seats[index], as_own(out, 0)
+    own.saboteur, own.crew_of_three = game.role[index], known_crew_size(game, index) == 3
+    own.clue = sign(seat.clue)
+    own.degree, own.edges = share(seat.degree, PER_DEGREE), share(game.edge_count, PER_EDGE)
+    own.turn = share(game.turn, PER_ROUND)
+    own.rounds_left = share(rules.rounds - game.turn, PER_ROUND)
+    own.ballot = game.turn == rules.rounds
+    copy(own.own, seat.transcript)
+    tokens = MAX_ROUNDS * rules.tokens
+    for rank in range(seat.degree):
+        neighbour = as_neighbour(out, OWN + tokens + rank * (NEIGHBOUR + tokens))
+        neighbour.present, neighbour.crew = 1, is_known_crew(game, index, rank)
+        copy(neighbour.said, transcript_of(game, seat, rank))
+    if tokens:
+        _write_tokens(rules, game, index, out)

@@ -1,0 +1,5 @@
+"""Views of an env. `sb3` is imported by name, since it needs Stable-Baselines3."""
+
+from .plan_step import PlanStep
+
+__all__ = ["PlanStep"]
