@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 import numba
 from numba.extending import register_jitable
 
+from .linking import LinkOnly
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules allocate nothing and raise nothing, so they need neither reference counts nor zero checks.
@@ -22,7 +24,7 @@ _kernels: dict[str, tuple[Any, Callable[..., Any]]] = {}  # dispatchers, and the
 
 def compiled(function: F) -> F:
     """Marks a function that kernels may call. It is compiled along with them."""
-    return register_jitable(**OPTIONS)(function)
+    return register_jitable(forceinline=True, pipeline_class=LinkOnly, **OPTIONS)(function)
 
 
 @cache

@@ -192,7 +192,7 @@ class Engine:
         """`(games, observation, action_mask, role, controlled, start, stop)`"""
         step, rules = self.blank_step(1), self.setup.rules
         given = (self.games, step.observation, step.action_mask, step.role, step.controlled, 0, 0)
-        loop = observe_loop(self.game, self.setup.observe)
+        loop = observe_loop(self.game, self.setup)
         return partial(compile_kernel(loop, rules, *given), rules)
 
     @cached_property

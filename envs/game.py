@@ -42,6 +42,8 @@ class Setup:
     max_events: int  # in one step
     observe: Callable[[Any, Any, int, Array], None]
     """Compiled `(rules, game, seat, out)`: writes values from -1 to 1 over zeros."""
+    observe_public: Callable[[Any, Any, Array], None] | None = None
+    """Compiled `(rules, game, out)`: what all seats know, written once and copied to each."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .bits import derive_seed
 from .compiling import compiled
-from .game import CALLER, Game, GameState
+from .game import CALLER, Game, GameState, Setup
 from .records import I32, I64, Array, Flag, Record, copy, fill
 
 Loop = Callable[..., Any]
@@ -35,6 +35,11 @@ def _seat_bots(game: GameState, lineup: Array) -> None:
         game.controller[seat] = lineup[game.role[seat], seat]
         if game.controller[seat] != CALLER:
             game.bot_stream[seat].state = derive_seed(game.seed, BOT_STREAMS, seat)
+
+
+@compiled
+def _nothing_public(rules: Any, game: GameState, out: Array) -> None:
+    pass
 
 
 def begin_loop(rules_of: Game) -> Loop:
@@ -114,8 +119,9 @@ def bots_loop(rules_of: Game) -> Loop:
     return play_all_bots
 
 
-def observe_loop(rules_of: Game, observe: Loop) -> Loop:
-    mask = rules_of.mask
+def observe_loop(rules_of: Game, setup: Setup) -> Loop:
+    mask, observe = rules_of.mask, setup.observe
+    observe_public = setup.observe_public or _nothing_public
 
     def observe_games(
         rules: Array,
@@ -129,7 +135,10 @@ def observe_loop(rules_of: Game, observe: Loop) -> Loop:
     ) -> None:
         for slot in range(np.uint64(start), np.uint64(stop)):
             game = games[slot]
-            fill(observation[slot], 0)
+            fill(observation[slot, 0], 0)
+            observe_public(rules[0], game, observation[slot, 0])
+            for seat in range(1, len(game.role)):
+                copy(observation[slot, seat], observation[slot, 0])
             fill(action_mask[slot], 0)
             for seat in range(len(game.role)):
                 observe(rules[0], game, seat, observation[slot, seat])

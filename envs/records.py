@@ -99,22 +99,26 @@ def overlay(record: type[R]) -> Callable[[Array, int], R]:
     return intrinsic(view)  # pyright: ignore[reportReturnType]
 
 
+def _block(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
+    """The address and the size in bytes of a record or a contiguous array."""
+    if isinstance(kind, types.Record):
+        return value, context.get_constant(types.intp, kind.size)
+    array = context.make_array(kind)(context, builder, value)
+    return array.data, builder.mul(array.nitems, array.itemsize)
+
+
 def _fill(typing_context: Any, target: Any, byte: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        if isinstance(target, types.Record):
-            start, size = arguments[0], context.get_constant(types.intp, target.size)
-        else:
-            array = context.make_array(target)(context, builder, arguments[0])
-            start, size = array.data, builder.mul(array.nitems, array.itemsize)
-        cgutils.memset(builder, start, size, arguments[1])
+        cgutils.memset(builder, *_block(context, builder, target, arguments[0]), arguments[1])
 
     return types.void(target, types.uint8), emit
 
 
 def _copy(typing_context: Any, target: Any, source: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        size = context.get_constant(types.intp, source.size)
-        cgutils.raw_memcpy(builder, arguments[0], arguments[1], size, 1)
+        to, _ = _block(context, builder, target, arguments[0])
+        start, size = _block(context, builder, source, arguments[1])
+        cgutils.raw_memcpy(builder, to, start, size, 1)
 
     return (types.void(target, source), emit) if target == source else None
 
@@ -123,4 +127,4 @@ def _copy(typing_context: Any, target: Any, source: Any) -> Any:
 fill: Callable[[Any, int], None] = intrinsic(_fill)  # pyright: ignore[reportAssignmentType]
 """Compiled: `fill(target, byte)` sets every byte of a record or a contiguous array."""
 copy: Callable[[Any, Any], None] = intrinsic(_copy)  # pyright: ignore[reportAssignmentType]
-"""Compiled: `copy(target, source)`, for two records of one type."""
+"""Compiled: `copy(target, source)`, for two records, or contiguous arrays, of one type and size."""

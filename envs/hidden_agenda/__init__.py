@@ -16,7 +16,7 @@ from .flow import begin, step
 from .global_state import STATE_NAMES, write_state
 from .grid import observe_grid, plane_names
 from .names import ROLES, SEATS
-from .observe import observe_plan, observe_tick
+from .observe import observe_plan, observe_public, observe_tick
 from .rules import build_rules, sight_radius
 from .state import Event, State
 from .station import load_station
@@ -39,6 +39,7 @@ def _setup(config: HiddenAgendaConfig, planned: bool) -> Setup:
         state_names=STATE_NAMES,
         max_events=max_events(config, planned),
         observe=observe,
+        observe_public=None if window else observe_public,
     )
 
 

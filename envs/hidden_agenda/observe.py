@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..bits import has
+from ..bits import has, lowest
 from ..compiling import compiled
 from ..records import Array, names_of, overlay
 from .features import JobKnown, Other, Own, PlanOnly, Shared, TickOnly
 from .names import (
     CORRIDOR,
-    EAST,
+    DOINGS,
     EJECTED,
     FIRST_JOB,
     FIRST_TOKEN,
@@ -35,9 +35,12 @@ from .names import (
 )
 from .rules import Rules
 from .state import MAX_FREEZES, Cog, Public, Sighting, State
+from .station import STEPS
 from .view import gems_in_view, glimpse, seams_in_view
 
-HALF_TICKS, HALF_COUNT = np.float32(100), np.float32(4)
+HALF_TICKS, HALF_COUNT = 100, np.float32(4)
+FACING_VECTORS = STEPS.astype(np.float32)
+DOING_FLAGS = np.eye(len(DOINGS), len(DOINGS) - 1, dtype=np.float32)
 SHARED, TICK_ONLY, PLAN_ONLY, JOB = (
     len(names_of(part)) for part in (Shared, TickOnly, PlanOnly, JobKnown)
 )
@@ -53,7 +56,7 @@ def share(amount: int, per: float) -> float:
 @compiled
 def recency(public: Public, tick: int) -> float:
     """1 for this tick, a half after 100 ticks, and 0 for never."""
-    return HALF_TICKS * (tick > 0) / (HALF_TICKS + np.float32(public.tick - tick))
+    return np.float32(HALF_TICKS * (tick > 0)) / np.float32(HALF_TICKS + public.tick - tick)
 
 
 @compiled
@@ -63,13 +66,13 @@ def tally(count: int) -> float:
 
 
 @compiled
-def facing_vector(facing: int) -> tuple[int, int]:
-    return (facing == EAST) - (facing == WEST), (facing == SOUTH) - (facing == NORTH)
+def facing_vector(facing: int) -> tuple[float, float]:
+    return FACING_VECTORS[facing, 0], FACING_VECTORS[facing, 1]
 
 
 @compiled
 def place(rules: Rules, cell: int) -> tuple[float, float]:
-    return share(rules.cells[cell].x, rules.per.x), share(rules.cells[cell].y, rules.per.y)
+    return rules.cells[cell].x_share, rules.cells[cell].y_share
 
 
 @compiled
@@ -80,7 +83,8 @@ def deposit_share(rules: Rules, public: Public) -> float:
 
 
 @compiled
-def _write_public(rules: Rules, public: Public, out: Shared) -> None:
+def observe_public(rules: Rules, game: State, row: Array) -> None:
+    public, out = game.public, as_shared(row, 0)
     out.tick = share(public.tick, rules.per.max_ticks)
     out.deposits = deposit_share(rules, public)
     if public.meetings == 0:
@@ -130,8 +134,8 @@ def _write_glimpse(rules: Rules, game: State, cog: Cog, other: int, out: Other) 
 def _write_sighting(rules: Rules, public: Public, sighting: Sighting, out: Other) -> None:
     out.seen = recency(public, sighting.tick)
     out.seen_x, out.seen_y = place(rules, sighting.cell)
-    if sighting.doing != STANDING:
-        out.seen_doing[sighting.doing] = 1
+    for doing in range(STANDING):
+        out.seen_doing[doing] = DOING_FLAGS[sighting.doing, doing]
     out.together = np.float32(sighting.together_ticks) / np.float32(public.tick)  # pyright: ignore
     if sighting.body_tick:
         out.body_found = recency(public, sighting.body_tick)
@@ -157,28 +161,30 @@ def _write_evidence(rules: Rules, public: Public, cog: Cog, out: Shared) -> None
 @compiled
 def _write_shared(rules: Rules, game: State, seat: int, out: Shared) -> None:
     public, cog = game.public, game.cogs[seat]
-    _write_public(rules, public, out)
     out.own.alias[seat] = 1
     out.own.impostor = game.role[seat]
     _write_own(rules, public, cog, out.own)
+    in_view = cog.sees
+    while in_view:
+        other = lowest(in_view)
+        in_view &= in_view - 1
+        _write_glimpse(rules, game, cog, other, out.cog[other])
     for other in range(SEATS):
         sighting = cog.last_seen[other]
-        if has(cog.sees, other):
-            _write_glimpse(rules, game, cog, other, out.cog[other])
         if sighting.tick:
             _write_sighting(rules, public, sighting, out.cog[other])
         if sighting.fakes_seen:
             out.cog[other].fakes_seen = tally(sighting.fakes_seen)
     _write_evidence(rules, public, cog, out)
-    in_view = seams_in_view(rules, cog)
     for seam in range(SEAMS):
-        known = cog.seams_seen[seam]
-        if has(in_view, seam):
-            out.seam[seam].seen = 1
-            out.seam[seam].gems = share(gems_in_view(game, seam), rules.per.seam_capacity)
-        elif known.tick:
-            out.seam[seam].seen = recency(public, known.tick)
-            out.seam[seam].gems = share(known.gems, rules.per.seam_capacity)
+        out.seam[seam].seen = recency(public, cog.seams_seen[seam].tick)
+        out.seam[seam].gems = share(cog.seams_seen[seam].gems, rules.per.seam_capacity)
+    in_view = seams_in_view(rules, cog)
+    while in_view:
+        seam = lowest(in_view)
+        in_view &= in_view - 1
+        out.seam[seam].seen = 1
+        out.seam[seam].gems = share(gems_in_view(game, seam), rules.per.seam_capacity)
 
 
 @compiled

@@ -19,6 +19,8 @@ MAX_CHOICES = 192
 class Cell(Record):
     """What the rules need to know of a walkable cell."""
 
+    x_share: F32  # from 0 to 1
+    y_share: F32
     x: I8
     y: I8
     room: U8
@@ -45,8 +47,6 @@ class Meaning(Record):
 class Scales(Record):
     """Reciprocals, by which observations bring each quantity between 0 and 1."""
 
-    x: F32
-    y: F32
     sight: F32
     max_ticks: F32
     deposit_target: F32
@@ -121,6 +121,7 @@ def _fill_map(rules: Any, config: HiddenAgendaConfig, station: Station) -> None:
 
     cells = rules.cells
     cells["x"], cells["y"] = station.places[:walkable].T
+    cells["x_share"], cells["y_share"] = (station.places[:walkable] / station.places.max(axis=0)).T
     cells["room"], cells["on_grate"] = station.room, station.on_grate
     cells["neighbours"], cells["exits"] = station.neighbours, _as_set(station.around < walkable)
     seams = station.around - walkable
@@ -171,9 +172,8 @@ def build_rules(
     for name in rules.dtype.names:
         if hasattr(config, name):
             rules[name] = getattr(config, name)
-    spans = {"x": width - 1, "y": height - 1, "sight": sight_radius(config, station)}
     for name in rules.per.dtype.names:
-        span = spans.get(name) or getattr(config, name)
+        span = sight_radius(config, station) if name == "sight" else getattr(config, name)
         scale = np.float32(1 / span)
         # Rounding up must not lift the top of a range above 1.
         rules.per[name] = scale if span * scale <= 1 else np.nextafter(scale, np.float32(0))

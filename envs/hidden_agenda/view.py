@@ -4,7 +4,7 @@ That is `game.public`, its own `Cog` record, its own role, and what the function
 Observations, masks and bots read nothing else.
 """
 
-from ..bits import has
+from ..bits import has, lowest
 from ..compiling import compiled
 from .names import ACTIVE, EJECTED, FROZEN, LYING_FROZEN, SEAMS, SEATS
 from .rules import Rules
@@ -76,17 +76,17 @@ def remember(rules: Rules, game: State) -> None:
     tick = game.public.tick
     for seat in range(SEATS):
         cog = game.cogs[seat]
-        if cog.sees:
-            for other in range(SEATS):
-                if has(cog.sees, other):
-                    sighting, seen = cog.last_seen[other], game.cogs[other]
-                    if seen.status == FROZEN and sighting.doing != LYING_FROZEN:
-                        sighting.body_tick = tick
-                    sighting.tick, sighting.cell, sighting.doing = tick, seen.cell, seen.doing
-                    sighting.together_ticks += 1
-        seams = seams_in_view(rules, cog)
-        if seams:
-            for seam in range(SEAMS):
-                if has(seams, seam):
-                    cog.seams_seen[seam].tick = tick
-                    cog.seams_seen[seam].gems = game.seams[seam].gems
+        in_view = cog.sees
+        while in_view:
+            other = lowest(in_view)
+            in_view &= in_view - 1
+            sighting, seen = cog.last_seen[other], game.cogs[other]
+            if seen.status == FROZEN and sighting.doing != LYING_FROZEN:
+                sighting.body_tick = tick
+            sighting.tick, sighting.cell, sighting.doing = tick, seen.cell, seen.doing
+            sighting.together_ticks += 1
+        in_view = seams_in_view(rules, cog)
+        while in_view:
+            seam = lowest(in_view)
+            in_view &= in_view - 1
+            cog.seams_seen[seam].tick, cog.seams_seen[seam].gems = tick, game.seams[seam].gems
