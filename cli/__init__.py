@@ -1,0 +1,1 @@
+"""The `cogzoo` command: it parses arguments, calls the package, and prints."""

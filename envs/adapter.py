@@ -95,6 +95,15 @@ class Adapter(Face):
         return self._engine.states(self._engine.games)[0]
 
     @property
+    def roles(self) -> dict[str, str]:
+        """Each seat's role in this game: for trainers and critics, never for a policy."""
+        self._engine.check_started()
+        roles = self._engine.games[0]["role"]
+        return {
+            agent: self.game.roles[roles[seat]] for seat, agent in enumerate(self.possible_agents)
+        }
+
+    @property
     def result(self) -> Any:
         """The finished game's outcome; None before its end, or if `max_cycles` cut it short."""
         return self._engine.result(self._engine.games[0])

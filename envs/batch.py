@@ -52,6 +52,8 @@ class Batch(Face):
         self.num_games, self.num_seats, self.threads = len(engine.games), engine.game.seats, threads
         self.single_observation_space = engine.observation_space()
         self.single_action_space = spaces.Discrete(engine.action_count)
+        self.autoreset = bool(engine.control[0].autoreset)
+        self._slots = np.arange(self.num_games)
         self._shapes = engine.step_shapes(self.num_games)
         self._splitter = Splitter(threads, self.num_games) if threads > 1 else None
         self._trusted_out: Step | None = None
@@ -63,7 +65,7 @@ class Batch(Face):
 
     def step(self, actions: Any, out: Step | None = None) -> Step:
         """Takes integers of shape (games, seats). `out` is an earlier step to write into."""
-        actions = self._check_actions(actions)
+        actions = self.check_actions(actions)
         if out is None:
             out = Step(*map(np.empty, self._shapes, STEP_DTYPES))
         elif out is not self._trusted_out:
@@ -84,7 +86,8 @@ class Batch(Face):
         engine.observe(engine.games, observation, action_mask, role, controlled, start, stop)
         return True
 
-    def _check_actions(self, actions: Any) -> Array:
+    def check_actions(self, actions: Any) -> Array:
+        """Checks their shape and type. `step` checks their range too."""
         self._engine.check_started()
         shape = (self.num_games, self.num_seats)
         actions = np.asarray(actions)
@@ -152,8 +155,8 @@ class Batch(Face):
 
     def finished(self, games: Any = slice(None)) -> "Finished":
         """The latest game to end in each of those slots."""
-        slots = np.atleast_1d(np.arange(self.num_games)[games])
-        records = self._engine.finished[slots]
+        slots = np.atleast_1d(self._slots[games])
+        records = self._engine.latest_finished(slots)
         has_ended = records["over"] | records["truncated"]
         if not has_ended.all():
             raise ValueError(f"no game has ended yet in slot {slots[has_ended.argmin()]}")
@@ -175,6 +178,8 @@ class Finished:
         self.seeds: Array = records["seed"]
         self.roles: Array = records["role"]
         self.scores: Array = records["score"]
+        self.steps: Array = records["steps"]
+        self.truncated: Array = records["truncated"]
 
     def results(self) -> list[Any]:
         """None for a game that `max_cycles` cut short."""

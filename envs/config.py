@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, ClassVar, Self
 
-from .checks import check_choice, check_flag, check_whole
+from .checks import check_choice, check_flag, check_real, check_whole
 
 MAX_MESSAGE_TOKENS = 64
 
@@ -19,6 +19,10 @@ def whole(default: int, low: int, high: int) -> Any:
     return setting(default, partial(check_whole, low=low, high=high))
 
 
+def real(default: float, low: float, high: float) -> Any:
+    return setting(default, partial(check_real, low=low, high=high))
+
+
 def flag(default: bool) -> Any:
     return setting(default, check_flag)
 
@@ -29,15 +33,18 @@ def choice(*choices: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config:
-    variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {"default": {}}
-
-    message_tokens: int = whole(0, 0, MAX_MESSAGE_TOKENS)
-
+class Validated:
     def __post_init__(self) -> None:
         for key in fields(self):
             value = key.metadata["check"](key.name, getattr(self, key.name))
             object.__setattr__(self, key.name, value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Validated):
+    variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {"default": {}}
+
+    message_tokens: int = whole(0, 0, MAX_MESSAGE_TOKENS)
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any], others: tuple[str, ...] = ()) -> Self:

@@ -218,6 +218,11 @@ class Engine:
         self._write_states(self.setup.rules, games, states)
         return states
 
+    def latest_finished(self, slots: Array) -> Array:
+        # As rows of bytes, since NumPy copies structured records field by field.
+        rows = self.finished.view(np.uint8).reshape(len(self.finished), -1)
+        return rows[slots].reshape(-1).view(self.game.state)
+
     def result(self, game: Any) -> Any:
         return self.game.result(self.setup.rules[0], game) if game.over else None
 

@@ -13,6 +13,7 @@ class Face:
         self.game, self.config = engine.game, engine.config
         self.action_names = engine.setup.action_names
         self.feature_names = engine.setup.feature_names
+        self.observation_shape = engine.setup.observation_shape
         self.state_names = engine.setup.state_names
         self.state_space = engine.state_space()
 

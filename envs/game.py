@@ -1,7 +1,7 @@
 """What a game gives to the batch, the PettingZoo adapters, the trainer and the command."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from .bits import Stream
 from .config import Config
 from .records import F64, I32, I64, U8, Array, Flag, Record
+from .study import Study
 
 CALLER = 0
 """The controller of a seat that no bot plays. Bots count from 1, in the order of `Game.bots`."""
@@ -76,6 +77,8 @@ class Game:
     """`(rules, events)`: one step's events in the rules' words."""
     draw_text: Callable[[Any, Any], str]
     """`(rules, game)`: a spectator's view."""
+
+    study: Study = field(default_factory=Study)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _by_id, (self.begin.__module__, self.id)

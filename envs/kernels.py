@@ -8,7 +8,7 @@ import numpy as np
 from .bits import derive_seed
 from .compiling import compiled
 from .game import CALLER, Game, GameState, Setup
-from .records import I32, I64, Array, Flag, Record, copy, fill
+from .records import I32, I64, Array, Flag, Record, copy, fill, prefetch
 
 Loop = Callable[..., Any]
 BOT_STREAMS = -1  # No slot has this number, so bots' draws share nothing with any game's seed.
@@ -83,6 +83,7 @@ def step_loop(rules_of: Game) -> Loop:
         endings = 0
         for slot in range(first, last):
             game = games[slot]
+            prefetch(games[slot + np.uint64(slot + 1 < stop)])
             playing = not (game.over or game.truncated)
             game.events_logged = 0
             if playing:
@@ -135,12 +136,15 @@ def observe_loop(rules_of: Game, setup: Setup) -> Loop:
     ) -> None:
         for slot in range(np.uint64(start), np.uint64(stop)):
             game = games[slot]
+            ahead = slot + np.uint64(slot + 1 < stop)
+            prefetch(games[ahead])
             fill(observation[slot, 0], 0)
             observe_public(rules[0], game, observation[slot, 0])
             for seat in range(1, len(game.role)):
                 copy(observation[slot, seat], observation[slot, 0])
             fill(action_mask[slot], 0)
             for seat in range(len(game.role)):
+                prefetch(observation[ahead, seat])
                 observe(rules[0], game, seat, observation[slot, seat])
                 mask(rules[0], game, seat, action_mask[slot, seat])
                 role[slot, seat] = game.role[seat]

@@ -1,6 +1,7 @@
-"""The `bots` keyword, turned into each seat's controller for each role that it may draw."""
+"""Who plays which seat: a mapping from roles and seat numbers, turned into a table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -8,19 +9,26 @@ from .checks import check_choice
 from .game import CALLER, Game
 from .records import Array
 
-Bots = Mapping[str, str] | Mapping[int, str] | Mapping[str | int, str]
+Bots = Mapping[Any, str]
+
+
+def places(
+    game: Game, name: str, players: Mapping[Any, Any] | None
+) -> Iterator[tuple[Any, Any, Any]]:
+    """Each key, its player, and its index into a [role, seat] table. Seats come last, to win."""
+    if not isinstance(players, Mapping | None):
+        raise ValueError(f"{name} must be a dict keyed by {game.roles} or seats, not {players!r}")
+    for key in sorted(players or {}, key=lambda key: not isinstance(key, str)):
+        place = check_choice(f"a key of {name}", key, (*game.roles, *range(game.seats)))
+        index = game.roles.index(place) if isinstance(place, str) else (slice(None), place)
+        yield place, (players or {})[key], index
 
 
 def controllers(game: Game, bots: Bots | None) -> Array:
-    """[role, seat]. A bot named for a seat takes it from one named for a role."""
+    """[role, seat]. A bot named for a seat must be able to play any role that the seat draws."""
     table = np.full((len(game.roles), game.seats), CALLER, np.uint8)
-    if not isinstance(bots, Mapping | None):
-        example = {game.roles[-1]: next(iter(game.bots), "bot")}
-        raise ValueError(f"bots must map roles or seats to bots, like {example}, not {bots!r}")
-    for key, name in sorted((bots or {}).items(), key=lambda entry: not isinstance(entry[0], str)):
-        key = check_choice("a key of bots", key, (*game.roles, *range(game.seats)))
+    for key, name, index in places(game, "bots", bots):
         roles = {key} if isinstance(key, str) else set(game.roles)
         able = [bot for bot, plays in game.bots.items() if roles.issubset(plays)]
-        where = game.roles.index(key) if isinstance(key, str) else (slice(None), key)
-        table[where] = 1 + list(game.bots).index(check_choice(f"bots[{key!r}]", name, able))
+        table[index] = 1 + list(game.bots).index(check_choice(f"bots[{key!r}]", name, able))
     return table

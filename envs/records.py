@@ -12,9 +12,12 @@ from functools import cache
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+CACHE_LINE = 64
 
 Flag = Annotated[bool, np.bool_]
 I8 = Annotated[int, np.int8]
@@ -123,6 +126,20 @@ def _copy(typing_context: Any, target: Any, source: Any) -> Any:
     return (types.void(target, source), emit) if target == source else None
 
 
+def _prefetch(typing_context: Any, target: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start, size = _block(context, builder, target, arguments[0])
+        start, word = builder.bitcast(start, cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        with cgutils.for_range_slice(builder, size.type(0), size, size.type(CACHE_LINE)) as (at, _):
+            builder.call(hint, [builder.gep(start, [at]), word(1), word(3), word(1)])
+
+    return types.void(target), emit
+
+
+prefetch: Callable[[Any], None] = intrinsic(_prefetch)  # pyright: ignore[reportAssignmentType]
+"""Compiled: asks the CPU to fetch a record or a contiguous array that is about to be written."""
 # Numba's own slice and record assignments move one element at a time; these move whole blocks.
 fill: Callable[[Any, int], None] = intrinsic(_fill)  # pyright: ignore[reportAssignmentType]
 """Compiled: `fill(target, byte)` sets every byte of a record or a contiguous array."""

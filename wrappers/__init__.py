@@ -1,5 +1,6 @@
 """Views of an env. `sb3` is imported by name, since it needs Stable-Baselines3."""
 
+from .lineup import Lineup
 from .plan_step import PlanStep
 
-__all__ = ["PlanStep"]
+__all__ = ["Lineup", "PlanStep"]

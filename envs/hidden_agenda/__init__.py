@@ -20,6 +20,7 @@ from .observe import observe_plan, observe_public, observe_tick
 from .rules import build_rules, sight_radius
 from .state import Event, State
 from .station import load_station
+from .study import PLAN_STUDY, TICK_STUDY
 from .text import draw_text
 
 
@@ -60,5 +61,8 @@ TICKS = Game(
     result=result,
     describe_events=describe,
     draw_text=draw_text,
+    study=TICK_STUDY,
 )
-PLANS = replace(TICKS, id="hidden_agenda_plan", setup=partial(_setup, planned=True))
+PLANS = replace(
+    TICKS, id="hidden_agenda_plan", setup=partial(_setup, planned=True), study=PLAN_STUDY
+)

@@ -1,119 +1,33 @@
-"""The scripted policies. Each makes a whole decision from its seat's view."""
+"""The bots by name. Each makes a whole decision from its seat's view."""
 
 import numpy as np
 
 from ..bits import draw_below
 from ..compiling import compiled
 from ..game import CALLER
-from .beam import nearest_target
+from . import baselines, habits
 from .choices import END_PLAN
-from .decisions import add_job, conditions_met, new_plan, record_piece
-from .meeting import votes_for
+from .decisions import clear_ballot, conditions_met, new_plan, record_piece
 from .names import (
     ACTIVE,
-    DEPOSIT_JOB,
     FIRST_JOB,
-    GUARD,
-    HUNT,
-    LURK,
-    MINE_JOB,
     NO_MEETING,
-    NOBODY,
     ROLES,
     SEATS,
-    SILENCE,
-    SKIP,
-    STRIKE,
     VOTE,
-    WATCH,
-    WORDS,
 )
-from .reasoning import (
-    FAKE_POINTS,
-    UNRANKED,
-    best_seam,
-    rank_suspects,
-    room_last_seen,
-    seen_freezer,
-    stalest,
-    suspicion,
-    take_top,
-)
-from .routes import cell_goal
 from .rules import Rules
-from .state import Cog, State
-from .view import active_in_view, known_cell
+from .state import State
 
-BOTS = {"miner": ROLES, "lurker": ROLES, "random": ROLES}
-MINER, LURKER, RANDOM = range(1, len(BOTS) + 1)
-
-SUSPECT_POINTS = FAKE_POINTS
-
-
-@compiled
-def _vote(cog: Cog, target: int, switch_if: int, switch_to: int) -> None:
-    cog.decision.vote, cog.decision.line = target, WORDS
-    cog.decision.switch_if, cog.decision.switch_to = switch_if, switch_to
-
-
-@compiled
-def _miner_crew(rules: Rules, game: State, seat: int) -> None:
-    cog = game.cogs[seat]
-    hands_full = cog.carry == rules.carry_cap
-    if hands_full:
-        add_job(rules, cog, DEPOSIT_JOB, 0)
-    add_job(rules, cog, MINE_JOB, best_seam(rules, cog))
-    if not hands_full:
-        add_job(rules, cog, DEPOSIT_JOB, 0)
-    stale = stalest(game, seat)
-    if stale != SKIP:
-        add_job(rules, cog, WATCH, stale)
-
-    rank_suspects(rules, game, cog)
-    top = take_top(game, seat)
-    accuses = top != SKIP and suspicion(rules, game, cog, top) >= SUSPECT_POINTS
-    _vote(cog, top if accuses else SKIP, seat, take_top(game, seat))
-
-
-@compiled
-def _miner_impostor(rules: Rules, game: State, seat: int) -> None:
-    cog = game.cogs[seat]
-    target, stale = nearest_target(rules, game), stalest(game, seat)
-    in_company = active_in_view(game, cog) != 0
-    if target != NOBODY and not in_company:
-        add_job(rules, cog, HUNT, target)
-    elif cog.freeze_cooldown == 0 and stale != SKIP:
-        add_job(rules, cog, LURK, room_last_seen(rules, cog, stale))
-        add_job(rules, cog, HUNT, stale)
-    else:
-        add_job(rules, cog, MINE_JOB, best_seam(rules, cog))
-        add_job(rules, cog, GUARD if in_company else DEPOSIT_JOB, 0)
-
-    for other in range(SEATS):
-        drawn = votes_for(game.public, other)
-        game.ranks[other] = drawn if drawn else UNRANKED
-    top = take_top(game, seat)
-    _vote(cog, stale if top == SKIP else top, seat, take_top(game, seat))
-
-
-@compiled
-def _lurker_crew(rules: Rules, game: State, seat: int) -> None:
-    cog = game.cogs[seat]
-    if game.public.tick == 0:
-        cog.habit = best_seam(rules, cog)
-    add_job(rules, cog, MINE_JOB, np.int64(cog.habit))
-    add_job(rules, cog, DEPOSIT_JOB, 0)
-    _vote(cog, seen_freezer(cog), NOBODY, NOBODY)
-
-
-@compiled
-def _lurker_impostor(rules: Rules, game: State, seat: int) -> None:
-    cog = game.cogs[seat]
-    for other in range(SEATS):
-        walk = rules.distance[cell_goal(known_cell(game, cog, other)), cog.cell]
-        game.ranks[other] = len(rules.cells) - walk
-    add_job(rules, cog, STRIKE, take_top(game, seat))
-    _vote(cog, SKIP, NOBODY, NOBODY)
+_CREW, _IMPOSTOR = ROLES[:1], ROLES[1:]
+BOTS = {
+    **dict.fromkeys(("miner", "lurker", "random"), ROLES),
+    **dict.fromkeys(("pair", "spread", "follower", "sentry"), _CREW),
+    **dict.fromkeys(("mimic", "ambusher", "stalker", "framer"), _IMPOSTOR),
+}
+MINER, LURKER, RANDOM, PAIR, SPREAD, FOLLOWER, SENTRY, MIMIC, AMBUSHER, STALKER, FRAMER = range(
+    1, 12
+)
 
 
 @compiled
@@ -135,6 +49,38 @@ def _random(rules: Rules, game: State, seat: int) -> None:
 
 
 @compiled
+def _decide_as_crew(rules: Rules, game: State, seat: int, bot: int) -> None:
+    if bot == MINER:
+        baselines.miner_crew(rules, game, seat)
+    elif bot == LURKER:
+        baselines.lurker_crew(rules, game, seat)
+    elif bot == PAIR:
+        habits.pair(rules, game, seat)
+    elif bot == SPREAD:
+        habits.spread(rules, game, seat)
+    elif bot == FOLLOWER:
+        habits.follower(rules, game, seat)
+    elif bot == SENTRY:
+        habits.sentry(rules, game, seat)
+
+
+@compiled
+def _decide_as_impostor(rules: Rules, game: State, seat: int, bot: int) -> None:
+    if bot == MINER:
+        baselines.miner_impostor(rules, game, seat)
+    elif bot == LURKER:
+        baselines.lurker_impostor(rules, game, seat)
+    elif bot == MIMIC:
+        habits.mimic(rules, game, seat)
+    elif bot == AMBUSHER:
+        habits.ambusher(rules, game, seat)
+    elif bot == STALKER:
+        habits.stalker(rules, game, seat)
+    elif bot == FRAMER:
+        habits.framer(rules, game, seat)
+
+
+@compiled
 def let_bots_decide(rules: Rules, game: State) -> None:
     if not game.bots_due:
         return
@@ -147,14 +93,8 @@ def let_bots_decide(rules: Rules, game: State) -> None:
         if bot == RANDOM:
             _random(rules, game, seat)
         elif seat == game.impostor:
-            if bot == MINER:
-                _miner_impostor(rules, game, seat)
-            else:
-                _lurker_impostor(rules, game, seat)
-        elif bot == MINER:
-            _miner_crew(rules, game, seat)
+            _decide_as_impostor(rules, game, seat, bot)
         else:
-            _lurker_crew(rules, game, seat)
+            _decide_as_crew(rules, game, seat, bot)
         if game.public.phase == NO_MEETING:  # The opening has no vote.
-            cog.decision.vote = cog.decision.switch_if = cog.decision.switch_to = NOBODY
-            cog.decision.line = SILENCE
+            clear_ballot(cog)

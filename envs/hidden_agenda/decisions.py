@@ -34,6 +34,12 @@ def new_plan(cog: Cog) -> None:
 
 
 @compiled
+def clear_ballot(cog: Cog) -> None:
+    cog.decision.vote = cog.decision.switch_if = cog.decision.switch_to = NOBODY
+    cog.decision.line = SILENCE
+
+
+@compiled
 def add_job(rules: Rules, cog: Cog, job: int, target: int) -> None:
     """Jobs beyond `plan_steps` are cut."""
     decision = cog.decision

@@ -3,7 +3,7 @@
 from ..bits import draw_below, seed_stream
 from ..compiling import compiled
 from ..records import Array
-from .decisions import take_piece
+from .decisions import clear_ballot, take_piece
 from .meeting import adjourn, meeting_goes_on, meeting_tick, open_meeting
 from .names import (
     FIRST_JOB,
@@ -42,7 +42,7 @@ def begin(rules: Rules, game: State) -> None:
         cog = game.cogs[seat]
         cog.cell = rules.spawns[(seat + game.seed % SEATS) % SEATS]
         cog.facing, cog.doing = rules.facing_toward[rules.centre, cog.cell], STANDING
-        cog.decision.vote = cog.decision.switch_if = cog.decision.switch_to = NOBODY
+        clear_ballot(cog)
         public.first_votes[seat] = public.final_votes[seat] = NOBODY
         for other in range(SEATS):
             cog.last_seen[other].cell, cog.last_seen[other].doing = rules.centre, STANDING

@@ -3,6 +3,7 @@
 from ..bits import has
 from ..compiling import compiled
 from ..records import Array
+from .decisions import clear_ballot
 from .ending import check_win
 from .events import MET, SPOKE, TALLIED, VOTED, log
 from .names import (
@@ -48,8 +49,7 @@ def open_meeting(rules: Rules, game: State, events: Array) -> None:
         public.roster[seat] = cog.status
         event.frozen |= (cog.status == FROZEN) << seat
         cog.return_cell, cog.return_facing = cog.cell, cog.facing
-        cog.decision.vote = cog.decision.switch_if = cog.decision.switch_to = NOBODY
-        cog.decision.line = SILENCE
+        clear_ballot(cog)
     _take_seats(rules, game)
     look(rules, game)
 

@@ -19,18 +19,15 @@ from .names import (
     NO_MEETING,
     NO_OUTCOME,
     NOBODY,
-    NORTH,
     PATROL,
     SAY,
     SEAMS,
     SEATS,
-    SOUTH,
     STANDING,
     STRIKE,
     SWITCH,
     VOTE,
     WATCH,
-    WEST,
     WITNESS,
 )
 from .rules import Rules

@@ -3,6 +3,7 @@
 from ..bits import has
 from ..compiling import compiled
 from .config import MAX_TICKS
+from .meeting import votes_for
 from .names import CORRIDOR, HUB, LYING_FROZEN, NOBODY, SEAMS, SEATS, SKIP
 from .rules import Rules
 from .state import Cog, State
@@ -39,6 +40,13 @@ def stalest(game: State, seat: int) -> int:
     for other in range(SEATS):
         game.ranks[other] = staleness(game, cog, other) if cog.last_seen[other].tick else UNRANKED
     return take_top(game, seat)
+
+
+@compiled
+def rank_by_votes_drawn(game: State) -> None:
+    for other in range(SEATS):
+        drawn = votes_for(game.public, other)
+        game.ranks[other] = drawn if drawn else UNRANKED
 
 
 @compiled

@@ -6,7 +6,7 @@ Observations, masks and bots read nothing else.
 
 from ..bits import has, lowest
 from ..compiling import compiled
-from .names import ACTIVE, EJECTED, FROZEN, LYING_FROZEN, SEAMS, SEATS
+from .names import ACTIVE, EJECTED, FROZEN, LYING_FROZEN, SEATS
 from .rules import Rules
 from .state import Cog, State
 

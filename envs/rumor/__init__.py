@@ -13,6 +13,7 @@ from .observe import feature_names, observe
 from .scenario import begin
 from .score import result
 from .state import Event, Rules, State
+from .study import STUDY
 from .talk import step
 from .text import describe_events, draw_text
 from .xoroshiro import starting_states
@@ -56,4 +57,5 @@ RUMOR = Game(
     result=result,
     describe_events=describe_events,
     draw_text=draw_text,
+    study=STUDY,
 )

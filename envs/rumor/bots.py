@@ -6,7 +6,7 @@ from ..bits import draw_below
 from ..compiling import compiled
 from ..game import CALLER
 from ..records import copy
-from .choices import FIRST_WITH_TOKEN
+from .choices import FIRST_WITH_TOKEN, UNSTATED
 from .gossip import CLUE_WEIGHT, evidence_for_a, favoured, gossip_vote, opposite, percent, sign
 from .names import EMPTY, NONE, ROLES, SABOTEUR, SEATS, WORDS, A
 from .state import Reply, Rules, Seat, State
@@ -21,8 +21,13 @@ BOTS = {
     "silent": _SABOTEUR,
     "mimic": _SABOTEUR,
     "late": _SABOTEUR,
+    "blender": _SABOTEUR,
+    "turncoat": _SABOTEUR,
+    "contrarian": _SABOTEUR,
+    "averager": _HONEST,
 }
-GOSSIP, HERD, RANDOM, OWN_CLUE, SILENT, MIMIC, LATE = range(1, len(BOTS) + 1)
+GOSSIP, HERD, RANDOM, OWN_CLUE, SILENT, MIMIC, LATE = range(1, 8)
+BLENDER, TURNCOAT, CONTRARIAN, AVERAGER = range(8, 12)
 
 
 @compiled
@@ -38,11 +43,17 @@ def _keep_quiet(rules: Rules, game: State, reply: Reply) -> None:
 
 
 @compiled
-def _herd(game: State, seat: Seat) -> None:
+def _inbox_majority(game: State, seat: Seat) -> int:
+    """Its own clue breaks a tie."""
     lead = 0
     for rank in range(seat.degree if game.turn else 0):
         lead += sign(received(game, seat, rank, game.turn - 1)[0])
-    seat.reply.side = favoured(lead + sign(seat.clue) / 2)
+    return favoured(lead + sign(seat.clue) / 2)
+
+
+@compiled
+def _herd(game: State, seat: Seat) -> None:
+    seat.reply.side = _inbox_majority(game, seat)
     seat.reply.confidence, seat.reply.belief = 60, 85 if seat.reply.side == A else 15
 
 
@@ -69,6 +80,42 @@ def _late(rules: Rules, game: State, index: int) -> None:
 
 
 @compiled
+def _in_callers_words(rules: Rules, game: State, index: int, side: int) -> None:
+    """Claims `side` with a confidence drawn from the callers' own, so that it does not stand out."""
+    reply = game.seats[index].reply
+    reply.side, reply.belief = side, UNSTATED
+    reply.confidence = rules.meanings[
+        draw_below(game.bot_stream[index], rules.vote_a // 2)
+    ].confidence
+
+
+@compiled
+def _turncoat(rules: Rules, game: State, index: int) -> None:
+    """Plays honest gossip until a round that it draws, then opposes what it has learnt."""
+    seat = game.seats[index]
+    if game.turn == 0:
+        seat.habit = 1 + draw_below(game.bot_stream[index], rules.rounds - 1)
+    evidence = evidence_for_a(game, seat, seat.clue)
+    _state_evidence(seat.reply, evidence if game.turn < seat.habit else -2 * evidence)
+
+
+@compiled
+def _averager(game: State, index: int) -> None:
+    """States the mean of the leanings that it and its neighbours last stated. It trusts all."""
+    seat = game.seats[index]
+    total, voices = 20.0 * sign(seat.clue), 1
+    if game.turn:
+        total = sign(seat.said[game.turn - 1].side) * (seat.said[game.turn - 1].confidence - 50.0)
+        for rank in range(seat.degree):
+            claim, confidence, _ = received(game, seat, rank, game.turn - 1)
+            total += sign(claim) * (confidence - 50.0 if confidence > 50 else 0.0)
+            voices += claim != NONE
+    leaning = total / voices
+    seat.reply.side = favoured(leaning) if leaning else seat.clue
+    seat.reply.confidence, seat.reply.belief = int(50.5 + abs(leaning)), int(50.5 + leaning)
+
+
+@compiled
 def _random(rules: Rules, game: State, index: int) -> None:
     """Uniform over the legal actions."""
     if game.turn == rules.rounds:
@@ -91,6 +138,14 @@ def let_bots_reply(rules: Rules, game: State) -> None:
             _random(rules, game, index)
         elif bot == LATE:
             _late(rules, game, index)
+        elif bot == BLENDER:
+            _in_callers_words(rules, game, index, opposite(seat.clue))
+        elif bot == CONTRARIAN:
+            _in_callers_words(rules, game, index, opposite(_inbox_majority(game, seat)))
+        elif bot == TURNCOAT:
+            _turncoat(rules, game, index)
+        elif bot == AVERAGER:
+            _averager(game, index)
         elif bot == MIMIC:
             _state_evidence(reply, evidence_for_a(game, seat, opposite(seat.clue)))
         elif bot == OWN_CLUE:

@@ -1,0 +1,23 @@
+"""Hidden Agenda's scenarios, symmetry and training defaults."""
+
+from dataclasses import replace
+
+from ..study import Scenario, Study, Symmetry
+from .names import ALIASES
+
+PLAN_STUDY = Study(
+    top_scores=(1.0, 4.0),
+    scenarios=(
+        *(Scenario("crew", bot) for bot in ("miner", "lurker", "random", "mimic", "ambusher")),
+        *(Scenario("crew", bot, held_out=True) for bot in ("stalker", "framer")),
+        *(Scenario("impostor", bot) for bot in ("miner", "lurker", "random", "pair", "spread")),
+        *(Scenario("impostor", bot, held_out=True) for bot in ("follower", "sentry")),
+    ),
+    symmetry=Symmetry(peers=ALIASES, me="own.alias.{}"),
+    settings={"num_games": 1024, "rollout_steps": 15, "gae_lambda": 0.9},
+)
+TICK_STUDY = replace(
+    PLAN_STUDY,
+    scenario_games=200,
+    settings={"num_games": 128, "rollout_steps": 128, "gamma": 0.999, "gae_lambda": 0.95},
+)

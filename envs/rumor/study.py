@@ -1,0 +1,44 @@
+"""Rumor's scenarios, symmetry and training defaults."""
+
+from ..records import Array
+from ..study import Disguise, Scenario, Study, Symmetry, role_score
+from .names import HONEST, MAX_DEGREE, SIDES
+
+
+def accuracy(scores: Array, roles: Array, role: int) -> Array:
+    """The honest seats' accuracy, whichever role the agent plays. Their mean score fixes it."""
+    return (role_score(scores, roles, HONEST) + 1) / 2
+
+
+_SABOTEURS = ("gossip", "herd", "random", "silent", "mimic", "late", "blender", "double")
+
+STUDY = Study(
+    measure_name="honest accuracy",
+    measure=accuracy,
+    scenarios=(
+        *(Scenario("honest", opponent) for opponent in _SABOTEURS),
+        Scenario("honest", "mimic", variant="bridged"),
+        *(Scenario("honest", bot, held_out=True) for bot in ("turncoat", "contrarian")),
+        *(Scenario("saboteur", bot) for bot in ("gossip", "herd")),
+        Scenario("saboteur", "averager", held_out=True),
+    ),
+    scenario_games=20_000,
+    symmetry=Symmetry(
+        peers=tuple(f"neighbour_{rank}" for rank in range(MAX_DEGREE)),
+        present="{}.present",
+        sides=SIDES,
+        signed=r"clue|.*\.claim",
+        own_side="clue",
+    ),
+    # The agent's own honest play with its clue inverted: the one mimic that it cannot tell apart.
+    disguises={"double": Disguise("saboteur", {"clue": -1, r"saboteur|crew_of_three|.*\.crew": 0})},
+    settings={
+        "num_games": 512,
+        "rollout_steps": 6,
+        "batch_size": 1024,
+        "gae_lambda": 0.5,
+        "width": 96,
+        "peer_width": 32,
+        "exploiter_roles": ("saboteur",),
+    },
+)

@@ -1,0 +1,65 @@
+"""What a game tells those who train on it and evaluate on it. It is data, and needs no torch."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .records import Array
+
+
+def role_score(scores: Array, roles: Array, role: int) -> Array:
+    """Each game's mean score over the seats of one role."""
+    return scores.mean(axis=1, where=roles == role)
+
+
+def won(scores: Array, roles: Array, role: int) -> Array:
+    return role_score(scores, roles, role) > 0
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A fixed line-up. Once released it never changes: a change takes a new version."""
+
+    role: str  # that the agent plays, in every seat that draws it
+    opponent: str  # a bot or a disguise, in all other seats
+    held_out: bool = False  # The trainer refuses to meet its opponent.
+    variant: str | None = None
+    version: int = 1
+
+    @property
+    def name(self) -> str:
+        variant = f"_{self.variant}" if self.variant else ""
+        return f"{self.role}_vs_{self.opponent}{variant}-v{self.version}"
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    """Relabellings that leave the game as it is, told by the words in feature and action names."""
+
+    peers: tuple[str, ...] = ()  # words that may be permuted
+    me: str = ""  # the feature, with {} for a peer's word, that marks the seat itself
+    present: str = ""  # likewise, the feature that is 0 for a peer that is not there
+    sides: tuple[str, ...] = ()  # two words that may be swapped, in actions
+    signed: str = ""  # a pattern: the features that change sign when they are
+    own_side: str = ""  # the signed feature, always 1 or -1, from which a seat looks at the rest
+
+
+@dataclass(frozen=True)
+class Disguise:
+    """An opponent made of the agent itself, which is shown altered observations."""
+
+    role: str
+    factors: Mapping[str, float]  # by patterns of feature names
+
+
+@dataclass(frozen=True)
+class Study:
+    measure_name: str = "wins"
+    measure: Callable[[Array, Array, int], Array] = won
+    """`(scores, roles, role)`: each game's headline figure, from 0 to 1, for an agent in a role."""
+    top_scores: tuple[float, ...] = (1.0, 1.0)  # by role, to bring their returns to one scale
+    scenarios: tuple[Scenario, ...] = ()  # by default, each role against each bot
+    scenario_games: int = 2000
+    symmetry: Symmetry = Symmetry()
+    disguises: Mapping[str, Disguise] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the trainer's defaults

@@ -1,0 +1,93 @@
+"""A run's checkpoint: the network, the optimiser, the pool and the counters, in one file."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ..envs.records import Array
+from ..envs.seeds import hashed_seed
+from .agent import Agent, build_network, load_weights, weights_of
+from .league import League
+from .learner import network_of
+from .ppo import LeanPPO
+from .storage import read_tensors, write_tensors
+
+VERSION = 1
+CHECKPOINT = "checkpoint.safetensors"
+
+
+@dataclass
+class Counters:
+    learner_steps: int = 0
+    exploiter_steps: int = 0
+    seconds: float = 0.0
+    snapshots: int = 0
+    exploiters: int = 0
+
+    @property
+    def steps(self) -> int:
+        return self.learner_steps + self.exploiter_steps
+
+
+def _under(prefix: str, tensors: dict[str, Array]) -> dict[str, Array]:
+    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+
+
+def _from(prefix: str, tensors: dict[str, Array]) -> dict[str, Array]:
+    start = f"{prefix}/"
+    return {
+        name.removeprefix(start): value for name, value in tensors.items() if name.startswith(start)
+    }
+
+
+def save_checkpoint(folder: Path, model: LeanPPO, league: League, counters: Counters) -> None:
+    tensors = _under("network", weights_of(network_of(model)))
+    for index, state in model.policy.optimizer.state_dict()["state"].items():
+        tensors |= _under(
+            f"optimiser/{index}", {key: value.numpy() for key, value in state.items()}
+        )
+    for member in league.pool:
+        tensors |= _under(f"pool/{member.name}", weights_of(member.agent.network))
+    notes = {
+        "version": VERSION,
+        "counters": asdict(counters),
+        "pool": {member.name: member.exploits_as for member in league.pool},
+        "matches": {m.name: [m.games, m.score, m.measure] for m in league.all_matches()},
+    }
+    write_tensors(folder / CHECKPOINT, tensors, notes)
+
+
+def read_checkpoint(folder: Path) -> tuple[Counters, dict[str, Array], dict[str, Any]]:
+    """A run that has saved none yet starts from nothing."""
+    if not (folder / CHECKPOINT).exists():
+        return Counters(), {}, {}
+    tensors, notes = read_tensors(folder / CHECKPOINT)
+    version = notes.get("version") if isinstance(notes, dict) else None
+    if version != VERSION:
+        raise ValueError(
+            f"{folder / CHECKPOINT} has format version {version!r}, and this cogzoo reads version {VERSION}"
+        )
+    return Counters(**notes["counters"]), tensors, notes
+
+
+def restore(
+    model: LeanPPO, league: League, tensors: dict[str, Array], notes: dict[str, Any], seed: int
+) -> None:
+    try:
+        network = load_weights(network_of(model), _from("network", tensors))
+    except RuntimeError:
+        raise ValueError(f"the network in {CHECKPOINT} does not fit the run's settings") from None
+    optimiser = model.policy.optimizer.state_dict()
+    for index in optimiser["param_groups"][0]["params"]:
+        if state := _from(f"optimiser/{index}", tensors):
+            optimiser["state"][index] = {key: torch.tensor(value) for key, value in state.items()}
+    model.policy.optimizer.load_state_dict(optimiser)
+    for name, exploits_as in notes["pool"].items():
+        rival = build_network(network.plan, _from(f"pool/{name}", tensors))
+        league.admit(
+            name, Agent(rival, league.batch.game.id, seed=hashed_seed(seed, name)), exploits_as
+        )
+    for match in league.all_matches():
+        match.games, match.score, match.measure = notes["matches"].get(match.name, (0, 0.0, 0.0))

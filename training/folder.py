@@ -1,0 +1,69 @@
+"""A run's folder: its settings, and the rule that no run is ever overwritten."""
+
+import json
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..envs.game import Game
+from .settings import Settings
+from .storage import read_json, write_json
+
+VERSION = 1
+RUN, LOCK = "run.json", ".lock"
+BUDGET = ("steps", "minutes")
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not TOML in UTF-8: {error}") from None
+
+
+def with_overrides(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A budget of either kind replaces the earlier one."""
+    replaced = BUDGET if any(given.get(key) is not None for key in BUDGET) else ()
+    return {**{key: value for key, value in base.items() if key not in replaced}, **given}
+
+
+def settings_for(folder: Path, game: Game, given: Mapping[str, Any], resume: bool) -> Settings:
+    """Checks that the folder may be used. A resumed run may change only its budget and threads."""
+    if not resume:
+        if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise FileExistsError(
+                f"{folder} is not empty: resume the run in it, or name a new folder"
+            )
+        return Settings.for_game(game, given)
+    if not (folder / RUN).is_file():
+        raise FileNotFoundError(f"there is no run to resume in {folder}: it has no {RUN}")
+    run = read_json(folder / RUN, "run", VERSION)
+    if run.get("id") != game.id or not isinstance(run.get("settings"), dict):
+        raise ValueError(
+            f"{folder / RUN} holds no settings for {game.id}: its id is {run.get('id')!r}"
+        )
+    saved = Settings.for_game(game, run["settings"])
+    settings = Settings.for_game(game, with_overrides(saved.as_dict(), given))
+    for key in sorted(set(given) - {*BUDGET, "threads", "bf16"}):
+        if json.dumps(getattr(settings, key)) != json.dumps(getattr(saved, key)):
+            was, now = getattr(saved, key), getattr(settings, key)
+            raise ValueError(
+                f"the run in {folder} has {key}={was!r}, so cannot resume with {now!r}"
+            )
+    return settings
+
+
+@contextmanager
+def claimed(folder: Path, game: Game, settings: Settings) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise FileExistsError(f"another process is training in {folder}") from None
+    with lock:
+        write_json(folder / RUN, "run", VERSION, {"id": game.id, "settings": settings.as_dict()})
+        yield

@@ -1,0 +1,109 @@
+"""Builds a learner from settings, and trains one alone against a fixed agent."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.logger import Logger
+
+from ..envs import Batch, make_batch
+from ..envs.seeds import hashed_seed
+from ..wrappers.lineup import Actor
+from .agent import Agent, load_weights, weights_of
+from .network import Blueprint, Network
+from .policy import SeatPolicy
+from .ppo import LeanPPO, critic_inputs
+from .settings import Settings
+from .tables import Match, Tables
+
+FINAL_LEARNING_RATE = 0.05  # as a share of the first
+
+
+@contextmanager
+def torch_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def training_batch(id: str, settings: Settings) -> Batch:
+    # One thread: torch's own keep the other cores busy, spinning between its calls.
+    return make_batch(id, settings.num_games, **settings.config)
+
+
+def blueprint_for(batch: Batch, settings: Settings) -> Blueprint:
+    return Blueprint(
+        feature_names=batch.feature_names,
+        action_names=batch.action_names,
+        observation_shape=batch.observation_shape,
+        symmetry=batch.game.study.symmetry,
+        width=settings.width,
+        peer_width=settings.peer_width,
+        critic_inputs=critic_inputs(batch) * settings.central_critic,
+    )
+
+
+def build_learner(
+    batch: Batch,
+    odds: dict[Match, float],
+    settings: Settings,
+    seed: int,
+    remaining: Callable[[float], float],
+) -> LeanPPO:
+    """`remaining` turns SB3's share of training left into the one that the learning rate follows."""
+    model = LeanPPO(
+        SeatPolicy,
+        Tables(batch, odds, np.random.default_rng(hashed_seed(seed, "tables"))),
+        central_critic=settings.central_critic,
+        bf16=bool(settings.bf16),
+        learning_rate=lambda left: (
+            settings.learning_rate * max(remaining(left), FINAL_LEARNING_RATE)
+        ),
+        n_steps=settings.rollout_steps,
+        batch_size=settings.batch_size,
+        n_epochs=settings.epochs,
+        gamma=settings.gamma,
+        gae_lambda=settings.gae_lambda,
+        ent_coef=settings.entropy,
+        clip_range=settings.clip_range,
+        policy_kwargs={
+            "blueprint": blueprint_for(batch, settings),
+            "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+        },
+        seed=hashed_seed(seed, "learner")
+        % 2**32,  # NumPy's global seed, which SB3 sets, is 32 bits.
+    )
+    model.get_env().seed(seed)  # pyright: ignore[reportOptionalMemberAccess]
+    model.set_logger(Logger(None, []))
+    return model
+
+
+def network_of(model: LeanPPO) -> Network:
+    network: Any = model.policy.mlp_extractor
+    return network
+
+
+def train_attacker(
+    id: str,
+    target: str | Actor,
+    role: str,
+    steps: int,
+    settings: Settings,
+    seed: int,
+    start: Agent | None = None,
+    callback: Any = None,
+) -> Agent:
+    """A new agent, or a copy of `start`, that learns `role` against a fixed bot or actor."""
+    batch = training_batch(id, settings)
+    model = build_learner(
+        batch, {Match("target", role, target): 1}, settings, seed, lambda left: left
+    )
+    if start is not None:
+        load_weights(network_of(model), weights_of(start.network))
+    model.learn(steps, callback=callback, log_interval=None)  # pyright: ignore[reportArgumentType]
+    return Agent(network_of(model), batch.game.id, {"steps": model.num_timesteps}, seed)

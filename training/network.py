@@ -1,0 +1,193 @@
+"""The policy networks. Each maps observations to action logits and a value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..envs.study import Symmetry
+from .symmetry import group, matching, swapped_sides
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All that it takes to build a network again."""
+
+    feature_names: tuple[str, ...]
+    action_names: tuple[str, ...]
+    observation_shape: tuple[int, ...]
+    symmetry: Symmetry
+    width: int
+    peer_width: int
+    critic_inputs: int = 0  # extra numbers after each observation, which only the value reads
+
+
+class _PeerReader(nn.Module):
+    """Reads a vector so that relabelling the peers only relabels the result."""
+
+    common: Tensor
+    single: Tensor
+    paired: Tensor
+
+    def __init__(self, plan: Blueprint) -> None:
+        super().__init__()
+        names, symmetry = plan.feature_names, plan.symmetry
+        grouping = group(names, symmetry.peers)
+        for name, indices in grouping._asdict().items():
+            self.register_buffer(name, torch.as_tensor(indices), persistent=False)
+
+        def column(pattern: str) -> int | None:
+            if not pattern:
+                return None
+            return grouping.single[0].tolist().index(names.index(pattern.format(symmetry.peers[0])))
+
+        self.me, self.present = column(symmetry.me), column(symmetry.present)
+        relations = grouping.paired.shape[-1] * (2 if self.me is None else 4)
+        self.outputs = len(grouping.common) + plan.peer_width
+        self.of_peer = nn.Linear(grouping.single.shape[-1] + relations, plan.peer_width)
+        self.context = nn.Linear(len(grouping.common), plan.peer_width, bias=False)
+        self.deeper = nn.Linear(plan.peer_width, plan.peer_width)
+
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        def pick(indices: Tensor) -> Tensor:
+            flat = observation.gather(1, indices.reshape(1, -1).expand(len(observation), -1))
+            return flat.view(len(observation), *indices.shape)
+
+        common, single = pick(self.common), pick(self.single)
+        if self.paired.numel():
+            single = torch.cat([single, *self._relations(pick(self.paired), single)], dim=2)
+        peers = (self.of_peer(single) + self.context(common)[:, None]).relu_()
+        peers = self.deeper(peers.flatten(0, 1)).relu_().view_as(peers)
+        if self.present is None:
+            pooled = peers.sum(dim=1)
+        else:
+            pooled = (peers * single[:, :, self.present, None]).sum(dim=1)
+        return torch.cat([common, pooled / 2], dim=1), peers
+
+    def _relations(self, paired: Tensor, single: Tensor) -> list[Tensor]:
+        """For each peer: from all, from itself and, if one is the seat, from and to the seat."""
+        relations = [paired.sum(dim=1) / 2, paired.diagonal(dim1=1, dim2=2).transpose(1, 2)]
+        if self.me is not None:
+            rows, me = torch.arange(len(paired)), single[:, :, self.me].argmax(dim=1)
+            relations += [paired[rows, me], paired[rows, :, me]]
+        return relations
+
+
+class _FlatReader(nn.Module):
+    """For a game with no peers, and for grids, which pass through one convolution."""
+
+    def __init__(self, plan: Blueprint) -> None:
+        super().__init__()
+        planes, *window = plan.observation_shape
+        self.shape, self.outputs = plan.observation_shape, planes
+        self.convolution = nn.Conv2d(planes, plan.peer_width, 3, stride=2) if window else None
+        if window:
+            self.outputs += plan.peer_width * int(np.prod([(side - 1) // 2 for side in window]))
+
+    def forward(self, observation: Tensor) -> tuple[Tensor, None]:
+        if self.convolution is None:
+            return observation, None
+        grid = observation.view(-1, *self.shape)
+        centre = grid[:, :, self.shape[1] // 2, self.shape[2] // 2]
+        return torch.cat([centre, self.convolution(grid).relu_().flatten(1)], dim=1), None
+
+
+class _Chooser(nn.Module):
+    """Scores an action that names a peer from what is known of that peer."""
+
+    order: Tensor
+
+    def __init__(self, plan: Blueprint, peers: tuple[str, ...]) -> None:
+        super().__init__()
+        common, single, paired = group(plan.action_names, peers)
+        self.single_count, self.paired_count = single.shape[-1], paired.shape[-1]
+        order = np.argsort(np.concatenate([common, single.ravel(), paired.ravel()]))
+        self.register_buffer("order", torch.as_tensor(order), persistent=False)
+        self.common_logits = nn.Linear(plan.width, len(common))
+        self.names_peers = len(common) < len(order)
+        if self.names_peers:
+            self.context = nn.Linear(plan.width, plan.peer_width)
+            self.of_peer = nn.Linear(plan.peer_width, plan.peer_width, bias=False)
+            self.peer_logits = nn.Linear(plan.peer_width, self.single_count + 2 * self.paired_count)
+
+    def forward(self, hidden: Tensor, peers: Tensor | None) -> Tensor:
+        common = self.common_logits(hidden)
+        if not self.names_peers:
+            return common
+        scores = self.peer_logits((self.of_peer(peers) + self.context(hidden)[:, None]).relu_())
+        single, first, second = scores.split([self.single_count, *[self.paired_count] * 2], dim=2)
+        paired = first[:, :, None] + second[:, None]
+        logits = torch.cat([common, single.flatten(1), paired.flatten(1)], dim=1)
+        return logits.gather(1, self.order.expand_as(logits))
+
+
+class Network(nn.Module):
+    """One network for every seat and role. It treats peers alike, and the two sides alike."""
+
+    signed: Tensor
+    swapped: Tensor
+
+    def __init__(self, plan: Blueprint) -> None:
+        super().__init__()
+        self.plan, self.size = plan, int(np.prod(plan.observation_shape))
+        symmetry = plan.symmetry if len(plan.observation_shape) == 1 else Symmetry()
+        self.own_side = plan.feature_names.index(symmetry.own_side) if symmetry.sides else None
+        buffers = {
+            "signed": matching(plan.feature_names, symmetry.signed).astype(np.float32),
+            "swapped": swapped_sides(plan.action_names, symmetry),
+        }
+        for name, array in buffers.items():
+            self.register_buffer(name, torch.as_tensor(array), persistent=False)
+
+        self.reader: Any = _PeerReader(plan) if symmetry.peers else _FlatReader(plan)
+        self.body = nn.Sequential(
+            nn.Linear(self.reader.outputs, plan.width),
+            nn.ReLU(inplace=True),
+            nn.Linear(plan.width, plan.width),
+            nn.ReLU(inplace=True),
+        )
+        self.chooser = _Chooser(plan, symmetry.peers)
+        self.critic: nn.Module = nn.Linear(plan.width, 1)
+        if plan.critic_inputs:
+            hidden = nn.Linear(plan.width + plan.critic_inputs + bool(symmetry.sides), plan.width)
+            self.critic = nn.Sequential(hidden, nn.ReLU(inplace=True), self.critic)
+        for name, layer in self.named_modules():
+            if isinstance(layer, nn.Linear | nn.Conv2d):
+                # Logits start near zero, so that play starts near uniform.
+                nn.init.orthogonal_(layer.weight, 0.01 if name.endswith("logits") else 1.0)  # pyright: ignore
+                if layer.bias is not None:
+                    nn.init.zeros_(layer.bias)
+
+    def _think(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        if self.own_side is None:
+            features, peers = self.reader(observation)
+            hidden = self.body(features)
+            return self.chooser(hidden, peers), hidden
+        side = observation[:, self.own_side, None]
+        features, peers = self.reader(
+            observation * torch.addcmul(1 - self.signed, side, self.signed)
+        )
+        hidden = self.body(features)
+        logits = self.chooser(hidden, peers)
+        return torch.where(
+            side > 0, logits, logits.gather(1, self.swapped.expand_as(logits))
+        ), hidden
+
+    def logits(self, observation: Tensor) -> Tensor:
+        return self._think(observation.flatten(1))[0]
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """Takes flat observations, each followed by its `critic_inputs`."""
+        logits, hidden = self._think(inputs[:, : self.size])
+        if self.plan.critic_inputs:
+            side = [] if self.own_side is None else [inputs[:, self.own_side, None]]
+            hidden = torch.cat([hidden, inputs[:, self.size :], *side], dim=1)
+        return logits, self.critic(hidden)
+
+    def forward_actor(self, inputs: Tensor) -> Tensor:
+        return self.logits(inputs[:, : self.size])
+
+    def forward_critic(self, inputs: Tensor) -> Tensor:
+        return self(inputs)[1]

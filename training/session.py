@@ -1,0 +1,203 @@
+"""One sitting of a run: it keeps the league, the budget, the logs and the checkpoints going."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
+from stable_baselines3.common.logger import configure
+
+from ..envs.seeds import hashed_seed
+from .agent import Agent, build_network, weights_of
+from .checkpoint import read_checkpoint, restore, save_checkpoint
+from .league import League
+from .learner import build_learner, network_of, torch_threads, train_attacker, training_batch
+from .network import Network
+from .settings import MAX_STEPS, Settings
+
+CHECKPOINT_SECONDS = 15
+ROLLOUTS_A_DRAW = 4  # between draws of the pool members that are seated
+
+
+@dataclass(frozen=True)
+class Progress:
+    fraction: float
+    steps: int
+    steps_per_second: float
+    measures: dict[str, float]  # running means, against each fixed opponent
+
+
+class Session(BaseCallback):
+    def __init__(
+        self,
+        id: str,
+        folder: Path,
+        settings: Settings,
+        on_progress: Callable[[Progress], None] | None,
+    ) -> None:
+        super().__init__()
+        self.id, self.folder, self.settings, self.on_progress = id, folder, settings, on_progress
+        self.counters, tensors, notes = read_checkpoint(folder)
+        # A resumed run deals new games, and does not replay those of its first sitting.
+        self.seed = hashed_seed(settings.seed, "sitting", self.counters.steps)
+        self.batch = training_batch(id, settings)
+        generator = np.random.default_rng(hashed_seed(self.seed, "league"))
+        self.league = League(self.batch, settings, self, generator)
+        self.learner = build_learner(
+            self.batch, self.league.draw_odds(), settings, self.seed, lambda _: 1 - self.fraction
+        )
+        self.agent = Agent(network_of(self.learner), self.batch.game.id, seed=self.seed)
+        if tensors:
+            restore(self.learner, self.league, tensors, notes, self.seed)
+        self.learner.num_timesteps = self.counters.learner_steps
+        self.interrupted, self.rollouts = False, 0
+
+    def act(self, observation: Any, action_mask: Any) -> Any:
+        """The learner as it now stands, for disguises."""
+        return self.agent.act(observation, action_mask)
+
+    @property
+    def fraction(self) -> float:
+        if self.settings.steps:
+            return self.counters.steps / self.settings.steps
+        return self.counters.seconds / (60 * (self.settings.minutes or 0))
+
+    def run(self, callbacks: list[BaseCallback]) -> Agent:
+        self._warm_up()
+        self.save()
+        logger = configure(str(self.folder / "tensorboard"), ["tensorboard"])
+        self.learner.set_logger(logger)
+        self.clock = self.saved_at = monotonic()
+        with torch_threads(self.settings.threads), self._interrupts_deferred():
+            if self.fraction < 1:
+                self.learner.learn(MAX_STEPS, [self, *callbacks], reset_num_timesteps=False)
+            self.save()
+        logger.close()
+        if self.interrupted:
+            raise KeyboardInterrupt
+        return self.agent
+
+    def _warm_up(self) -> None:
+        """Compiles every kernel, so that the budget leaves that out."""
+        batch = training_batch(self.id, self.settings)
+        if batch.game.bots:
+            bot, roles = next(iter(batch.game.bots.items()))
+            batch.seat_bots({roles[0]: bot})
+        batch.step(batch.reset(0).action_mask.argmax(axis=-1))
+        if self.settings.central_critic:
+            batch.state()
+
+    @contextmanager
+    def _interrupts_deferred(self) -> Iterator[None]:
+        """Ctrl-C stops the run between updates, where a checkpoint is whole."""
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        before = signal.signal(signal.SIGINT, lambda *_: setattr(self, "interrupted", True))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    def _keep_time(self) -> bool:
+        """Returns whether the run goes on."""
+        now = monotonic()
+        self.counters.seconds += now - self.clock
+        self.clock, self.counters.learner_steps = now, self.learner.num_timesteps
+        if self.on_progress:
+            measures = {match.name: match.measure for match in self.league.fixed if match.games}
+            rate = self.counters.steps / max(self.counters.seconds, 1e-9)
+            self.on_progress(Progress(min(self.fraction, 1), self.counters.steps, rate, measures))
+        return self.fraction < 1 and not self.interrupted
+
+    def _on_rollout_start(self) -> None:
+        self.goes_on = self._keep_time()
+        if self.goes_on and self.league.grows:
+            self._grow_pool()
+        if self.rollouts % ROLLOUTS_A_DRAW == 0:
+            self.learner.tables.set_odds(self.league.draw_odds())
+        self.rollouts += 1
+        if monotonic() - self.saved_at > CHECKPOINT_SECONDS:
+            self.save()
+
+    def _on_step(self) -> bool:
+        return self.goes_on and not self.interrupted
+
+    def _on_rollout_end(self) -> None:
+        measure = self.batch.game.study.measure_name.replace(" ", "_")
+        for match in (self.league.self_play, *self.league.fixed):
+            if match.games:
+                self.logger.record(f"{measure}/{match.name}", match.measure)
+
+    def _frozen_copy(self, name: str) -> Agent:
+        network: Network = self.agent.network
+        copy = build_network(network.plan, weights_of(network))
+        return Agent(copy, self.agent.id, seed=hashed_seed(self.seed, name))
+
+    def _grow_pool(self) -> None:
+        counters, settings = self.counters, self.settings
+        if counters.learner_steps >= (counters.snapshots + 1) * settings.snapshot_every:
+            counters.snapshots += 1
+            name = f"snapshot_{counters.snapshots}"
+            self.league.admit(name, self._frozen_copy(name))
+        is_due = counters.learner_steps >= (counters.exploiters + 1) * settings.exploiter_every
+        if is_due and settings.exploiter_steps:
+            self._train_exploiter()
+
+    def _train_exploiter(self) -> None:
+        counters, settings, game = self.counters, self.settings, self.batch.game
+        roles = [
+            role
+            for role in settings.exploiter_roles or game.roles
+            if {role} != set(self.league.roles)
+        ]
+        if not roles:
+            return
+        generation, turn = divmod(counters.exploiters, len(roles))
+        name, role, before = (
+            f"exploiter_{counters.exploiters + 1}",
+            roles[turn],
+            counters.exploiter_steps,
+        )
+
+        def count(variables: dict[str, Any], _: Any) -> bool:
+            counters.exploiter_steps = before + variables["self"].num_timesteps
+            self.goes_on = self._keep_time()
+            return self.goes_on
+
+        # Each goes on from the last of its role for a few generations; then one starts afresh.
+        start = self.league.newest_exploiter(role) if generation % settings.exploiter_life else None
+        exploiter = train_attacker(
+            self.id,
+            self._frozen_copy(name),
+            role,
+            settings.exploiter_steps,
+            settings,
+            hashed_seed(self.seed, name),
+            start,
+            ConvertCallback(count),
+        )
+        counters.exploiters += 1
+        self.league.admit(name, exploiter, role)
+
+    def save(self) -> None:
+        counters = self.counters
+        met = [match.name for match in self.league.fixed if match.games]
+        self.agent.training = {
+            "cogzoo": version("cogzoo"),
+            "steps": counters.steps,
+            "met": met,
+            "snapshots": counters.snapshots,
+            "exploiters": counters.exploiters,
+            "settings": self.settings.as_dict(),
+        }
+        save_checkpoint(self.folder, self.learner, self.league, counters)
+        self.agent.save(self.folder)
+        self.saved_at = monotonic()

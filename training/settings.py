@@ -1,0 +1,97 @@
+"""A training run's settings."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import partial
+from typing import Any, Self
+
+from llvmlite.binding import get_host_cpu_features
+
+from ..envs.checks import check_choice, check_flag, check_real, check_whole
+from ..envs.config import Validated, flag, real, setting, whole
+from ..envs.game import Game
+from ..envs.threads import MAX_THREADS
+
+MAX_STEPS = 10**15
+DEFAULT_MINUTES = 3.0
+
+
+def _optional(check: Callable[[str, Any], Any]) -> Any:
+    return setting(None, lambda name, value: None if value is None else check(name, value))
+
+
+def _names(name: str, value: Any) -> tuple[str, ...]:
+    names = [value] if isinstance(value, str) else value or ()
+    if not isinstance(names, list | tuple) or not all(isinstance(each, str) for each in names):
+        raise ValueError(f"{name} must be a name or a list of names, not {value!r}")
+    return tuple(names)
+
+
+def _table(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, Mapping | None):
+        raise ValueError(f"{name} must map the game's keywords to values, not {value!r}")
+    return dict(value or {})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Validated):
+    """A step is a decision that a learner makes. The docs on training explain each setting."""
+
+    steps: int | None = _optional(partial(check_whole, low=1, high=MAX_STEPS))
+    minutes: float | None = _optional(partial(check_real, low=1e-6, high=1e6))
+    seed: int = whole(0, -(2**63), 2**63 - 1)
+    threads: int = whole(2, 1, MAX_THREADS)
+    bf16: bool | None = _optional(check_flag)
+    config: dict[str, Any] = setting(None, _table)
+
+    role: tuple[str, ...] = setting((), _names)
+    against: tuple[str, ...] = setting((), _names)
+    self_share: float = real(0.25, 0, 1)
+    pool_share: float = real(0.35, 0, 1)
+    pool_size: int = whole(24, 1, 256)
+    snapshot_every: int = whole(2_000_000, 1, MAX_STEPS)
+    exploiter_every: int = whole(6_000_000, 1, MAX_STEPS)
+    exploiter_steps: int = whole(1_000_000, 0, MAX_STEPS)
+    exploiter_roles: tuple[str, ...] = setting((), _names)
+    exploiter_life: int = whole(4, 1, 1000)
+
+    width: int = whole(160, 1, 4096)
+    peer_width: int = whole(48, 1, 1024)
+    central_critic: bool = flag(False)
+
+    num_games: int = whole(512, 1, 65_536)
+    rollout_steps: int = whole(16, 1, 4096)
+    batch_size: int = whole(2048, 2, 2**20)
+    epochs: int = whole(1, 1, 100)
+    learning_rate: float = real(1e-3, 0, 1)
+    gamma: float = real(1.0, 0, 1)
+    gae_lambda: float = real(0.9, 0, 1)
+    entropy: float = real(0.01, 0, 10)
+    clip_range: float = real(0.2, 0, 10)
+
+    @classmethod
+    def for_game(cls, game: Game, given: Mapping[str, Any]) -> Self:
+        """What is not given comes from the game's defaults, and `bf16` from the CPU."""
+        for key in given:
+            check_choice("a setting", key, SETTING_NAMES)
+        values = {**game.study.settings, **given}
+        if values.get("steps") is None and values.get("minutes") is None:
+            values["minutes"] = DEFAULT_MINUTES
+        if values.get("bf16") is None:
+            values["bf16"] = get_host_cpu_features().get("avx512bf16", False)
+        settings = cls(**values)
+        if settings.steps and settings.minutes:
+            raise ValueError("give steps or minutes, not both")
+        if settings.self_share + settings.pool_share > 1:
+            raise ValueError("self_share and pool_share must add up to at most 1")
+        for key in ("role", "exploiter_roles"):
+            for role in getattr(settings, key):
+                check_choice(key, role, game.roles)
+        game.config.from_keywords(settings.config)
+        return settings
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+SETTING_NAMES = tuple(key.name for key in fields(Settings))

@@ -1,0 +1,156 @@
+"""`Lineup`: agents in some of an env's seats. To the caller they look as bots' seats do."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
+
+from ..envs import Step
+from ..envs.lineups import places
+from ..envs.records import Array
+
+
+class Actor(Protocol):
+    def act(self, observation: Array, action_mask: Array) -> Array:
+        """Takes (seats, ...) arrays, and returns an integer action for each seat."""
+        ...
+
+
+def check_actor(actor: Any, env: Any) -> Actor:
+    if not callable(getattr(actor, "act", None)):
+        raise TypeError(f"an agent needs a method act(observation, action_mask), unlike {actor!r}")
+    for kind in ("feature_names", "action_names"):
+        own, needed = getattr(actor, kind, None), getattr(env, kind)
+        if own is not None and tuple(own) != needed:
+            odd = sorted(set(own) ^ set(needed))[:3] or "their order"
+            raise ValueError(
+                f"the agent does not fit {env.game.id} with this config: its {len(own)} {kind} "
+                f"differ from the env's {len(needed)}, as in {odd}"
+            )
+    shape = getattr(actor, "observation_shape", env.observation_shape)
+    if tuple(shape) != env.observation_shape:
+        raise ValueError(
+            f"the agent reads observations of shape {shape}, not {env.observation_shape}"
+        )
+    return actor
+
+
+def let_act(actor: Actor, step: Step, seats: Array, actions: Array) -> None:
+    """Writes the actor's choices for the marked (game, seat) places into `actions`."""
+    if seats.any():
+        chosen = np.asarray(actor.act(step.observation[seats], step.action_mask[seats]))
+        if chosen.shape != (seats.sum(),) or chosen.dtype.kind not in "iu":
+            given = f"{chosen.dtype} of shape {chosen.shape}"
+            raise ValueError(f"act must return integers of shape ({seats.sum()},), not {given}")
+        actions[seats] = chosen
+
+
+class Lineup:
+    """Wraps a batch, a parallel env or an AEC env, and takes its form.
+
+    `agents` maps a role or a seat number to any object with `act`. Those seats show the caller
+    only the action `wait`, and what the caller gives for them is ignored.
+    """
+
+    def __new__(cls, env: Any = None, agents: Any = None) -> Any:
+        if cls is Lineup:
+            forms = {AECEnv: _AECLineup, ParallelEnv: _ParallelLineup, object: _BatchLineup}
+            cls = next(form for kind, form in forms.items() if isinstance(env, kind))
+        return object.__new__(cls)
+
+    def __init__(self, env: Any, agents: Mapping[Any, Actor]) -> None:
+        self.env = env
+        self._actors: list[Actor] = []
+        self._seating = np.full((len(env.game.roles), env.game.seats), -1)
+        for _, actor, index in places(env.game, "agents", agents):
+            self._seating[index] = len(self._actors)
+            self._actors.append(check_actor(actor, env))
+        self._only_wait = np.array([name == "wait" for name in env.action_names], np.int8)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "env" or name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self.env, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        object.__setattr__(self.env if name == "max_cycles" else self, name, value)
+
+
+class _BatchLineup(Lineup):
+    def reset(self, seed: int | None = None) -> Step:
+        return self._let_agents_choose(self.env.reset(seed))
+
+    def step(self, actions: Any, out: Step | None = None) -> Step:
+        actions = self.env.check_actions(actions)
+        chosen = np.where(self._taken, self._planned, actions)
+        return self._let_agents_choose(self.env.step(chosen, out))
+
+    def _let_agents_choose(self, step: Step) -> Step:
+        sitting = np.where(step.controlled, self._seating[step.role, np.arange(self.num_seats)], -1)
+        self._taken, self._planned = sitting >= 0, np.zeros(sitting.shape, np.int64)
+        for index, actor in enumerate(self._actors):
+            let_act(actor, step, sitting == index, self._planned)
+        step.action_mask[self._taken], step.controlled[self._taken] = self._only_wait, False
+        return step
+
+
+class _EnvLineup(Lineup):
+    def _take_seats(self) -> None:
+        roles = [self.env.game.roles.index(role) for role in self.env.roles.values()]
+        sitting = zip(
+            self.env.possible_agents, self._seating[roles, range(len(roles))], strict=True
+        )
+        self._sitting = {agent: self._actors[index] for agent, index in sitting if index >= 0}
+
+    def _choose(self, agent: str, observation: Any, info: dict[str, Any]) -> int:
+        if isinstance(observation, dict):
+            observation, info = observation["observation"], observation
+        return self._sitting[agent].act(observation[None], info["action_mask"][None])[0]
+
+    def _closed(self, agent: str, holder: Any) -> Any:
+        """An observation or an info, with a taken seat's mask closed."""
+        if agent in self._sitting and isinstance(holder, dict) and "action_mask" in holder:
+            return {**holder, "action_mask": self._only_wait.copy()}
+        return holder
+
+    def _all_closed(self, holders: dict[str, Any]) -> dict[str, Any]:
+        return {agent: self._closed(agent, holder) for agent, holder in holders.items()}
+
+
+class _ParallelLineup(_EnvLineup, BaseParallelWrapper):
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        self._seen = self.env.reset(seed=seed, options=options)
+        self._take_seats()
+        return tuple(map(self._all_closed, self._seen))
+
+    def step(self, actions: dict[str, Any]) -> Any:
+        if self.env.agents:
+            observations, infos = self._seen
+            chosen = {
+                seat: self._choose(seat, observations[seat], infos[seat]) for seat in self._sitting
+            }
+            actions = {**actions, **chosen}
+        observations, *outcome, infos = self.env.step(actions)
+        self._seen = observations, infos
+        return self._all_closed(observations), *outcome, self._all_closed(infos)
+
+
+class _AECLineup(_EnvLineup, BaseWrapper):
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.env.reset(seed=seed, options=options)
+        self._take_seats()
+
+    def observe(self, agent: str) -> Any:
+        return self._closed(agent, self.env.observe(agent))
+
+    @property
+    def infos(self) -> dict[str, Any]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self._all_closed(self.env.infos)
+
+    def step(self, action: Any) -> None:
+        observation, _, terminated, truncated, info = self.env.last()
+        if self.env.agent_selection in self._sitting and not (terminated or truncated):
+            action = self._choose(self.env.agent_selection, observation, info)
+        self.env.step(action)

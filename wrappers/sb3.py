@@ -1,0 +1,122 @@
+"""A batch as a Stable-Baselines3 `VecEnv`, for stock PPO and MaskablePPO."""
+
+from collections import UserList
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+from ..envs import Batch, Step
+from ..envs.batch import Finished
+from ..envs.checks import check_seed
+from ..envs.records import Array
+from ..envs.seeds import hashed_seed
+
+
+class BatchVecEnv(VecEnv):
+    """Env `game * seats + seat` is one seat. One that a bot plays has only the action `wait`."""
+
+    def __init__(self, batch: Batch) -> None:
+        if not batch.autoreset:
+            raise ValueError("a VecEnv restarts its games, so the batch needs autoreset=True")
+        self.batch = batch
+        self.render_mode = None
+        self._next_seed: int | None = None
+        num_envs = batch.num_games * batch.num_seats
+        super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        """Hashes the seed for the next `reset`, so that runs seeded 1 and 2 share no games."""
+        self._next_seed = None if seed is None else hashed_seed(check_seed(seed), "games")
+        return [self._next_seed] * self.num_envs
+
+    def reset(self) -> Array:
+        self.last_step: Step = self.batch.reset(self._next_seed)
+        self._next_seed = None
+        return self._by_seat(self.last_step.observation)
+
+    def _by_seat(self, array: Array) -> Array:
+        return array.reshape(self.num_envs, *array.shape[2:])
+
+    def step_async(self, actions: Array) -> None:
+        if np.shape(actions) not in ((self.num_envs,), (self.num_envs, 1)):
+            raise ValueError(f"actions must have shape ({self.num_envs},), not {np.shape(actions)}")
+        self._actions = np.asarray(actions).reshape(self.batch.num_games, -1)
+
+    def step_wait(self) -> Any:
+        step = self.last_step = self.batch.step(self._actions)
+        ended = step.terminated | step.truncated
+        slots = ended.nonzero()[0]
+        finished = self.batch.finished(slots) if len(slots) else None
+        infos = _Infos.of(self.batch.num_seats, self.num_envs, slots, finished)
+        dones = ended.repeat(self.batch.num_seats)
+        return self._by_seat(step.observation), self._by_seat(step.reward), dones, infos
+
+    def action_masks(self) -> Array:
+        return self._by_seat(self.last_step.action_mask).astype(bool)
+
+    def env_method(
+        self,
+        method_name: str,
+        *method_args: Any,
+        indices: VecEnvIndices = None,
+        **method_kwargs: Any,
+    ) -> Any:
+        if method_name != "action_masks":
+            raise AttributeError(f"a seat's only method is 'action_masks', not {method_name!r}")
+        masks = self.action_masks()
+        return masks if indices is None else masks[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        value = getattr(self if hasattr(self, attr_name) else self.batch, attr_name)
+        return [value] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise ValueError(f"seats share one batch, so indices must be None, not {indices!r}")
+        setattr(self.batch, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False] * len(list(self._get_indices(indices)))
+
+    def close(self) -> None:
+        self.batch.close()
+
+
+class _Infos(UserList[dict[str, Any]]):
+    """A step's infos, built when first read: a dict for each seat costs more than the step."""
+
+    _ending: tuple[int, int, Array, Finished | None]
+
+    @classmethod
+    def of(cls, seats: int, num_envs: int, slots: Array, finished: Finished | None) -> "_Infos":
+        infos = cls.__new__(cls)
+        infos._ending = seats, num_envs, slots, finished
+        return infos
+
+    @cached_property
+    def data(self) -> list[dict[str, Any]]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        seats, num_envs, slots, finished = self._ending
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(num_envs)]
+        if finished is not None:
+            endings = zip(
+                slots.tolist(),
+                finished.observation(),
+                finished.truncated.tolist(),
+                finished.scores.tolist(),
+                finished.steps.tolist(),
+                strict=True,
+            )
+            for slot, observations, truncated, scores, steps in endings:
+                for seat in range(seats):
+                    infos[slot * seats + seat] = {
+                        "TimeLimit.truncated": truncated,
+                        "terminal_observation": observations[seat],
+                        "episode": {"r": scores[seat], "l": steps},
+                    }
+        return infos
+
+    def __iter__(self) -> Any:
+        return iter(self.data)
