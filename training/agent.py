@@ -14,13 +14,12 @@ from ..envs.records import Array
 from ..envs.study import Symmetry
 from .actors import sole_actions
 from .masking import log_probabilities, sample
-from .network import Blueprint, Network
+from .network import ROWS_AT_ONCE, Blueprint, Network
 from .storage import read_json, read_tensors, write_json, write_tensors
 
 VERSION = 1
 DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"
 SHIPPED = Path(str(files("cogzoo.data"))) / "agents"
-ROWS_AT_ONCE = 4096  # More would only fall out of the CPU's cache.
 
 
 class Agent:

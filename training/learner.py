@@ -55,7 +55,12 @@ def build_learner(
     seed: int,
     remaining: Callable[[float], float],
 ) -> LeanPPO:
-    """`remaining` turns SB3's share of training left into the one that the learning rate follows."""
+    """`remaining` turns SB3's share of training left into the one that the schedules follow."""
+
+    def entropy(left: float) -> float:
+        share = max(remaining(left), 0)
+        return settings.entropy**share * settings.final_entropy ** (1 - share)
+
     model = LeanPPO(
         SeatPolicy,
         Tables(batch, odds, np.random.default_rng(hashed_seed(seed, "tables"))),
@@ -69,7 +74,7 @@ def build_learner(
         n_epochs=settings.epochs,
         gamma=settings.gamma,
         gae_lambda=settings.gae_lambda,
-        ent_coef=settings.entropy,
+        entropy_schedule=entropy,
         clip_range=settings.clip_range,
         policy_kwargs={
             "blueprint": blueprint_for(batch, settings),

@@ -1,4 +1,4 @@
-"""A masked categorical distribution, as two functions."""
+"""A masked categorical distribution, as plain functions."""
 
 import numpy as np
 import torch
@@ -11,9 +11,13 @@ def log_probabilities(logits: Tensor, legal: Tensor) -> Tensor:
     return torch.where(legal, logits.float(), MASKED_LOGIT).log_softmax(dim=1)
 
 
+def probabilities(log_probs: Tensor) -> Tensor:
+    return log_probs.softmax(dim=1)  # `exp` is several times slower on the masked entries.
+
+
 def sample(log_probs: Tensor, generator: np.random.Generator) -> Tensor:
     """By one uniform draw a row. A masked action adds nothing to the sum, so is never reached."""
-    cumulative = log_probs.exp().cumsum(dim=1)
+    cumulative = probabilities(log_probs).cumsum(dim=1)
     draws = torch.from_numpy(generator.random((len(cumulative), 1), np.float32))
     thresholds = draws * (1 - 1e-6) * cumulative[:, -1:]
     return torch.searchsorted(cumulative, thresholds, right=True)[:, 0]

@@ -10,6 +10,9 @@ from torch import Tensor, nn
 from ..envs.study import Symmetry
 from .symmetry import group, matching, swapped_sides
 
+ROW_MULTIPLE = 256  # bf16 kernels are built anew for each shape, so rows are padded to few shapes.
+ROWS_AT_ONCE = 1024  # when acting; more would fall out of the CPU's cache
+
 
 @dataclass(frozen=True)
 class Blueprint:
@@ -22,6 +25,10 @@ class Blueprint:
     width: int
     peer_width: int
     critic_inputs: int = 0  # extra numbers after each observation, which only the value reads
+
+
+def _code(layer: nn.Linear, peers: Tensor, context: Tensor) -> Tensor:
+    return (layer(peers) + context).relu_()
 
 
 class _PeerReader(nn.Module):
@@ -46,33 +53,48 @@ class _PeerReader(nn.Module):
         self.me, self.present = column(symmetry.me), column(symmetry.present)
         relations = grouping.paired.shape[-1] * (2 if self.me is None else 4)
         self.outputs = len(grouping.common) + plan.peer_width
-        self.of_peer = nn.Linear(grouping.single.shape[-1] + relations, plan.peer_width)
-        self.context = nn.Linear(len(grouping.common), plan.peer_width, bias=False)
+        self.of_peer = nn.Linear(grouping.single.shape[-1] + relations, plan.peer_width, bias=False)
+        self.context = nn.Linear(len(grouping.common), plan.peer_width)
         self.deeper = nn.Linear(plan.peer_width, plan.peer_width)
 
-    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
-        def pick(indices: Tensor) -> Tensor:
-            flat = observation.gather(1, indices.reshape(1, -1).expand(len(observation), -1))
-            return flat.view(len(observation), *indices.shape)
-
-        common, single = pick(self.common), pick(self.single)
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The body's input, and a code for each peer as [peer, row, number]."""
+        rows = len(observation)
+        common = observation.gather(1, self.common.expand(rows, -1))
+        each = observation.expand(len(self.single), -1, -1)
+        single = each.gather(2, self.single[:, None].expand(-1, rows, -1))
         if self.paired.numel():
-            single = torch.cat([single, *self._relations(pick(self.paired), single)], dim=2)
-        peers = (self.of_peer(single) + self.context(common)[:, None]).relu_()
+            paired = observation.T.index_select(0, self.paired.flatten())
+            relations = self._relations(paired.view(*self.paired.shape, rows), single)
+            single = torch.cat([single, relations.transpose(1, 2)], dim=2)
+        context = self.context(common)
+        if self.present is not None:
+            return torch.cat([common, self._pool_present(single, context) / 2], dim=1), None
+        peers = _code(self.of_peer, single, context)
         peers = self.deeper(peers.flatten(0, 1)).relu_().view_as(peers)
-        if self.present is None:
-            pooled = peers.sum(dim=1)
-        else:
-            pooled = (peers * single[:, :, self.present, None]).sum(dim=1)
-        return torch.cat([common, pooled / 2], dim=1), peers
+        return torch.cat([common, peers.sum(dim=0) / 2], dim=1), peers
 
-    def _relations(self, paired: Tensor, single: Tensor) -> list[Tensor]:
+    def _pool_present(self, single: Tensor, context: Tensor) -> Tensor:
+        """Most places may be empty, so only the peers that are there are read."""
+        single = single.flatten(0, 1)
+        places = single[:, self.present].nonzero()[:, 0]
+        rows, spare = places % len(context), -len(places) % ROW_MULTIPLE
+        padded = torch.cat([places, places.new_zeros(spare)])
+        peers = _code(
+            self.of_peer,
+            single.index_select(0, padded),
+            context.index_select(0, padded % len(context)),
+        )
+        peers = self.deeper(peers).relu_()[: len(places)]
+        return torch.zeros_like(context).scatter_add_(0, rows[:, None].expand_as(peers), peers)
+
+    def _relations(self, paired: Tensor, single: Tensor) -> Tensor:
         """For each peer: from all, from itself and, if one is the seat, from and to the seat."""
-        relations = [paired.sum(dim=1) / 2, paired.diagonal(dim1=1, dim2=2).transpose(1, 2)]
+        relations = [paired.sum(dim=0) / 2, paired.diagonal().movedim(-1, 0)]
         if self.me is not None:
-            rows, me = torch.arange(len(paired)), single[:, :, self.me].argmax(dim=1)
-            relations += [paired[rows, me], paired[rows, :, me]]
-        return relations
+            me = single[:, None, :, self.me].contiguous()
+            relations += [(paired * me[:, None]).sum(dim=0), (paired * me).sum(dim=1)]
+        return torch.cat(relations, dim=1)
 
 
 class _FlatReader(nn.Module):
@@ -112,11 +134,11 @@ class _Chooser(nn.Module):
             self.of_peer = nn.Linear(plan.peer_width, plan.peer_width, bias=False)
             self.peer_logits = nn.Linear(plan.peer_width, self.single_count + 2 * self.paired_count)
 
-    def forward(self, hidden: Tensor, peers: Tensor | None) -> Tensor:
+    def forward(self, hidden: Tensor, peers: Any) -> Tensor:
         common = self.common_logits(hidden)
         if not self.names_peers:
             return common
-        scores = self.peer_logits((self.of_peer(peers) + self.context(hidden)[:, None]).relu_())
+        scores = self.peer_logits(_code(self.of_peer, peers, self.context(hidden))).transpose(0, 1)
         single, first, second = scores.split([self.single_count, *[self.paired_count] * 2], dim=2)
         paired = first[:, :, None] + second[:, None]
         logits = torch.cat([common, single.flatten(1), paired.flatten(1)], dim=1)

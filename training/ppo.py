@@ -7,6 +7,7 @@ import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
@@ -14,10 +15,10 @@ from ..envs import Step
 from ..envs.records import Array
 from ..wrappers.sb3 import BatchVecEnv
 from .decisions import Decisions, Minibatch
-from .masking import log_probabilities, sample
+from .masking import log_probabilities, probabilities, sample
+from .network import ROW_MULTIPLE, ROWS_AT_ONCE
 from .tables import Tables
 
-BF16_ROWS = 256  # bf16 kernels are built anew for each shape, so rows are padded to a multiple.
 STATISTICS = ("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction")
 
 
@@ -31,9 +32,11 @@ class LeanPPO(MaskablePPO):
         *,
         central_critic: bool = False,
         bf16: bool = False,
+        entropy_schedule: Schedule | None = None,
         **keywords: Any,
     ) -> None:
         self.tables, self.central_critic, self.bf16 = tables, central_critic, bf16
+        self.entropy_schedule = entropy_schedule
         self.generator = np.random.default_rng(keywords.get("seed"))
         env = BatchVecEnv(tables.batch)
         if central_critic:
@@ -56,6 +59,8 @@ class LeanPPO(MaskablePPO):
 
     def _forward(self, inputs: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
         policy: Any = self.policy
+        if self.bf16 and (padding := -len(inputs) % ROW_MULTIPLE):
+            inputs = torch.cat([inputs, inputs.new_zeros(padding, *inputs.shape[1:])])
         with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16):
             for_actor, for_critic = policy.mlp_extractor(policy.extract_features(inputs))
             logits, values = policy.action_net(for_actor), policy.value_net(for_critic)
@@ -80,12 +85,11 @@ class LeanPPO(MaskablePPO):
         rows = kept.open_rows(seats)
         self._write_inputs(step, seats, kept.inputs[rows])
         kept.legal[rows] = step.action_mask.reshape(self.n_envs, -1)[seats]
-        inputs = torch.from_numpy(kept.inputs[rows])
-        if self.bf16:
-            inputs = torch.cat(
-                [inputs, inputs.new_zeros(-len(seats) % BF16_ROWS, *inputs.shape[1:])]
-            )
-        log_probs, values = self._forward(inputs, torch.from_numpy(kept.legal[rows]))
+        parts = (
+            torch.from_numpy(column[rows]).split(ROWS_AT_ONCE)
+            for column in (kept.inputs, kept.legal)
+        )
+        log_probs, values = map(torch.cat, zip(*map(self._forward, *parts), strict=True))
         actions = sample(log_probs, self.generator)
         kept.actions[rows], kept.values[rows] = actions.numpy(), values.numpy()
         kept.log_probs[rows] = log_probs.gather(1, actions[:, None])[:, 0].numpy()
@@ -133,7 +137,7 @@ class LeanPPO(MaskablePPO):
         clipped = ratio.clamp(1 - clip_range, 1 + clip_range)
         policy_loss = -torch.min(advantages * ratio, advantages * clipped).mean()
         value_loss = torch.nn.functional.mse_loss(values, data.returns)
-        entropy_loss = (log_probs.exp() * log_probs).sum() / len(ratio)
+        entropy_loss = (probabilities(log_probs) * log_probs).sum() / len(ratio)
         with torch.no_grad():
             drift = (ratio - 1 - log_ratio).mean(), (ratio != clipped).float().mean()
             statistics = torch.stack([policy_loss, value_loss, entropy_loss, *drift])
@@ -145,6 +149,8 @@ class LeanPPO(MaskablePPO):
         policy, kept = self.policy, self.decisions
         policy.set_training_mode(True)
         self._update_learning_rate(policy.optimizer)
+        if self.entropy_schedule:
+            self.ent_coef = self.entropy_schedule(self._current_progress_remaining)
         clip_range = self.clip_range(self._current_progress_remaining)  # pyright: ignore
         parameters, history = list(policy.parameters()), []
         for _ in range(self.n_epochs):

@@ -17,7 +17,9 @@ def printable(name: str) -> str:
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    grid = Table(*(Column(Text(printable(name))) for name in header), box=box.MARKDOWN, show_edge=False)
+    grid = Table(
+        *(Column(Text(printable(name))) for name in header), box=box.MARKDOWN, show_edge=False
+    )
     for row in rows:
         grid.add_row(*(Text(printable(str(cell))) for cell in row))
     page = StringIO()

@@ -68,6 +68,7 @@ class Lineup:
             self._seating[index] = len(self._actors)
             self._actors.append(check_actor(actor, env))
         self._only_wait = np.array([name == "wait" for name in env.action_names], np.int8)
+        self._only_wait.flags.writeable = False  # Every closed mask is this one array.
 
     def __getattr__(self, name: str) -> Any:
         if name == "env" or name.startswith("__"):
@@ -112,7 +113,7 @@ class _EnvLineup(Lineup):
     def _closed(self, agent: str, holder: Any) -> Any:
         """An observation or an info, with a taken seat's mask closed."""
         if agent in self._sitting and isinstance(holder, dict) and "action_mask" in holder:
-            return {**holder, "action_mask": self._only_wait.copy()}
+            return {**holder, "action_mask": self._only_wait}
         return holder
 
     def _all_closed(self, holders: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ PLAN_STUDY = Study(
         *(Scenario("impostor", bot, held_out=True) for bot in ("follower", "sentry")),
     ),
     symmetry=Symmetry(peers=ALIASES, me="own.alias.{}"),
-    settings={"num_games": 1024, "rollout_steps": 15, "gae_lambda": 0.9},
+    settings={"num_games": 256, "rollout_steps": 20, "gae_lambda": 0.75},
 )
 TICK_STUDY = replace(
     PLAN_STUDY,

@@ -26,7 +26,7 @@ class Own(Record):
 
 
 class Neighbour(Record):
-    present: F32
+    weight: F32  # 1 / degree, for a mean over the blocks; 0 where there is no neighbour
     crew: F32
     said: Transcript
 
@@ -81,10 +81,10 @@ def observe(rules: Rules, game: State, index: int, out: Array) -> None:
     own.rounds_left = share(rules.rounds - game.turn, PER_ROUND)
     own.ballot = game.turn == rules.rounds
     copy(own.own, seat.transcript)
-    tokens = MAX_ROUNDS * rules.tokens
+    tokens, weight = MAX_ROUNDS * rules.tokens, np.float32(1) / np.float32(seat.degree)
     for rank in range(seat.degree):
         neighbour = as_neighbour(out, OWN + tokens + rank * (NEIGHBOUR + tokens))
-        neighbour.present, neighbour.crew = 1, is_known_crew(game, index, rank)
+        neighbour.weight, neighbour.crew = weight, is_known_crew(game, index, rank)
         copy(neighbour.said, transcript_of(game, seat, rank))
     if tokens:
         _write_tokens(rules, game, index, out)

@@ -25,7 +25,7 @@ STUDY = Study(
     scenario_games=20_000,
     symmetry=Symmetry(
         peers=tuple(f"neighbour_{rank}" for rank in range(MAX_DEGREE)),
-        present="{}.present",
+        present="{}.weight",
         sides=SIDES,
         signed=r"clue|.*\.claim",
         own_side="clue",
@@ -37,8 +37,6 @@ STUDY = Study(
         "rollout_steps": 6,
         "batch_size": 1024,
         "gae_lambda": 0.5,
-        "width": 96,
-        "peer_width": 32,
         "exploiter_roles": ("saboteur",),
     },
 )

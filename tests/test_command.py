@@ -1,0 +1,86 @@
+"""The `cogzoo` command."""
+
+import json
+
+import pytest
+
+from cogzoo.cli import main as command
+from cogzoo.cli.main import main
+
+
+def test_train_takes_a_settings_file_and_ends_with_the_table(tmp_path, capsys):
+    settings = (
+        "\ufeffminutes = 9\r\nnum_games = 8\r\nrole = 'honest'\r\n\r\n[config]\r\nrounds = 3\r\n"
+    )
+    (tmp_path / "run.toml").write_bytes(settings.encode())
+    flags = (
+        f"--settings {tmp_path}/run.toml --steps 2e3 --set width=8 --config topology=hub --games 20"
+    )
+    assert main(f"train rumor --out {tmp_path}/run --against gossip {flags}".split()) == 0
+    saved = json.loads((tmp_path / "run" / "run.json").read_text())["settings"]
+    assert (saved["steps"], saved["minutes"], saved["num_games"], saved["width"]) == (
+        2000,
+        None,
+        8,
+        8,
+    )
+    assert saved["config"] == {"rounds": 3, "topology": "hub"}
+    rows = {
+        line.split()[0]: line for line in capsys.readouterr().out.splitlines() if "_vs_" in line
+    }
+    assert "| met" in rows["honest_vs_gossip-v1"]
+    assert "not met" in rows["honest_vs_mimic-v1"]
+    assert "held out" in rows["honest_vs_turncoat-v1"]
+
+
+def test_eval_prints_json(capsys):
+    assert (
+        main(
+            [
+                "eval",
+                "rumor",
+                "--agent",
+                "gossip",
+                "--seed",
+                "0",
+                "--json",
+                "--scenario",
+                "honest_vs_gossip-v1",
+            ]
+        )
+        == 0
+    )
+    row = json.loads(capsys.readouterr().out)["scenarios"][0]
+    assert round(row["measure"]["mean"], 4) == 0.6850
+    assert len(row["game_scores"]["saboteur"]) == 20_000
+
+
+def test_bench_prints_a_ratio_for_the_game(capsys):
+    assert main(["bench", "rumor", "--games", "8"]) == 0
+    id, *_, ratio = capsys.readouterr().out.splitlines()[-1].split()
+    assert (id, float(ratio) > 0) == ("rumor", True)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval rumour --agent gossip", "did you mean 'rumor'"),
+        ("eval rumor --agent nobody", "or a bot: ['gossip'"),
+        ("eval rumor --agent hidden_agenda_plan/champion", "does not fit rumor"),
+        ("eval rumor --agent gossip --config round=3", "did you mean 'rounds'"),
+        ("train rumor --out {folder}/run --settings {folder}/none.toml", "No such file"),
+        ("train rumor --out {folder}/run --set resume=true", "a setting must be one of"),
+        ("train rumor --out {folder}/run --games 1", "games must be an integer from 2"),
+    ],
+)
+def test_bad_input_gets_one_line(line, message, tmp_path, capsys):
+    assert main(line.format(folder=tmp_path).split()) == 1
+    [error] = capsys.readouterr().err.strip().splitlines()
+    assert message in error
+    assert not (tmp_path / "run").exists()
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch, capsys):
+    monkeypatch.setattr(command, "find_spec", lambda name: None)
+    assert main(["train", "rumor", "--out", "unused"]) == 1
+    assert 'pip install ".[train]"' in capsys.readouterr().err

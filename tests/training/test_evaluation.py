@@ -1,0 +1,112 @@
+"""Scenarios, reports, and the shipped agents."""
+
+import json
+
+import numpy as np
+import pytest
+
+from cogzoo.envs.game import GAMES
+from cogzoo.training import evaluate, evaluation, load_agent
+from cogzoo.training.agent import SHIPPED
+from cogzoo.training.report import estimate
+from cogzoo.training.scenarios import fixed_opponents, list_scenarios, opponents_of
+from cogzoo.training.settings import Settings
+from play import LastLegal, every_id
+
+
+@every_id
+def test_scenarios_cover_both_roles_and_the_held_out_are_never_met(id):
+    game = GAMES[id]
+    scenarios, met = list_scenarios(game), fixed_opponents(game, Settings.for_game(game, {}))
+    assert len(scenarios) >= 8
+    assert {(s.role, s.held_out) for s in scenarios} == {
+        (r, h) for r in game.roles for h in (False, True)
+    }
+    for scenario in scenarios:
+        assert scenario.opponent in opponents_of(game, scenario.role)
+        assert ((scenario.role, scenario.opponent) in met) != scenario.held_out
+
+
+def test_a_bot_scores_as_in_the_rules_table():
+    report = evaluate(
+        "hidden_agenda_plan",
+        "miner",
+        scenarios=["crew_vs_miner-v1", "impostor_vs_lurker-v1"],
+        seed=1,
+    )
+    assert [row.outcome.measure.mean for row in report.rows] == [0.592, 0.1365]
+
+
+def test_intervals():
+    assert estimate(np.ones(100)) == pytest.approx((1, 0.9630, 1), abs=1e-4)
+    assert estimate(np.arange(100) < 50) == pytest.approx((0.5, 0.4038, 0.5962), abs=1e-4)
+    assert estimate(np.array([0.2, 0.4] * 50)) == pytest.approx((0.3, 0.2803, 0.3197), abs=1e-4)
+
+
+def test_any_actor_plays_the_same_games_however_they_are_split(monkeypatch):
+    def scores():
+        return (
+            evaluate("rumor", LastLegal(), scenarios="honest_vs_late-v1", games=50)
+            .rows[0]
+            .outcome.scores
+        )
+
+    whole = scores()
+    monkeypatch.setattr(evaluation, "BYTES_AT_ONCE", 50_000)
+    assert all(np.array_equal(whole[role], part) for role, part in scores().items())
+
+
+def test_an_actor_that_returns_the_wrong_thing_is_told_so():
+    class Floats:
+        def act(self, observation, action_mask):
+            return observation[:, 0]
+
+    with pytest.raises(ValueError, match="act must return integers of shape"):
+        evaluate("rumor", Floats(), games=2)
+
+
+def test_a_report_with_cross_play_and_a_best_response(tmp_path):
+    name = "[bold]$\\x\x1b[2J$"
+    agents = {name: "herd", "own_clue": "own_clue"}
+    report = evaluate(
+        "rumor", agents, scenarios="honest_vs_silent-v1", games=2000, best_response=150_000
+    )
+    assert list(report.cross_play) == [(name, name), ("own_clue", name)]
+    trusting, deaf = map(report.score_drop, report.best_responses)
+    assert (trusting.low > 0.05, deaf.mean) == (True, 0)
+    assert "[bold]$" in str(report)
+    assert "\x1b" not in str(report)
+
+    report.save(tmp_path)
+    saved = json.loads((tmp_path / "evaluation.json").read_text())
+    assert {"cogzoo", "numba", "torch"} <= set(saved["versions"])
+    row = saved["scenarios"][0]
+    assert (np.mean(row["game_scores"]["honest"]) + 1) / 2 == pytest.approx(
+        row["measure"]["mean"], abs=1e-5
+    )
+    assert {path.name for path in tmp_path.glob("*.png")} == {"scenarios.png", "cross_play.png"}
+
+
+@pytest.mark.parametrize(
+    ("id", "floors"),
+    [
+        (
+            "hidden_agenda_plan",
+            {
+                "crew_vs_miner": 0.85,
+                "crew_vs_lurker": 0.95,
+                "impostor_vs_miner": 0.85,
+                "impostor_vs_lurker": 0.85,
+            },
+        ),
+        ("rumor", {"honest_vs_gossip": 0.7, "honest_vs_late": 0.68, "honest_vs_double": 0.68}),
+    ],
+)
+def test_the_champions_are_small_and_strong(id, floors):
+    assert sum(path.stat().st_size for path in (SHIPPED / id / "champion").iterdir()) < 2_000_000
+    names = [f"{name}-v1" for name in floors]
+    report = evaluate(
+        id, load_agent(f"{id}/champion"), scenarios=names, games=1000, random_play=False
+    )
+    for name, floor in floors.items():
+        assert report[f"{name}-v1"].measure.mean >= floor

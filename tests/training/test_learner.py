@@ -1,0 +1,170 @@
+"""The lean learner: its returns, its loss, its symmetries and its tables."""
+
+import re
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
+from stable_baselines3.common.callbacks import ConvertCallback
+
+from cogzoo.envs import make_batch
+from cogzoo.envs.game import GAMES
+from cogzoo.training.decisions import Decisions
+from cogzoo.training.league import hardness
+from cogzoo.training.learner import blueprint_for, build_learner, training_batch
+from cogzoo.training.masking import log_probabilities, sample
+from cogzoo.training.network import Network
+from cogzoo.training.settings import Settings
+from cogzoo.training.tables import Match
+from play import LastLegal, every_id, legal, short
+
+
+def learner(id, odds=None, **given):
+    small = {"num_games": 16, "rollout_steps": 12, "batch_size": 64, "bf16": False}
+    settings = Settings.for_game(GAMES[id], {**small, "config": short(id), **given})
+    odds = odds or {Match("self"): 1}
+    return build_learner(training_batch(id, settings), odds, settings, 0, lambda left: left)
+
+
+def decide(kept, seats, values):
+    rows = kept.open_rows(np.array(seats, int))
+    kept.values[rows] = values
+
+
+def pay(kept, reward=(0, 0), terminated=False, truncated=False):
+    kept.pay(np.array(reward, np.float32), np.full(2, terminated), np.full(2, truncated))
+
+
+def test_an_idle_seats_last_decision_waits_across_rollouts_for_the_score():
+    kept = Decisions(2, 3, (1,), 1, gamma=0.5, gae_lambda=0.5)
+    decide(kept, [0, 1], [1, 2])
+    pay(kept)
+    decide(kept, [0], [3])
+    pay(kept)
+    assert kept.estimate_advantages().tolist() == [0]
+    assert kept.returns[0] == 0.5 * 3
+
+    kept.keep_open_rows()
+    decide(kept, [0], [5])
+    pay(kept, (8, -8), terminated=True)
+    assert kept.estimate_advantages().tolist() == [0, 1, 2]
+    assert kept.returns[:3].tolist() == [0.5 * (5 + 0.5 * (8 - 5)), 0.5**2 * -8, 8]
+    kept.keep_open_rows()
+    assert kept.size == 0
+
+
+def test_a_truncated_game_bootstraps_from_its_last_decision():
+    kept = Decisions(2, 3, (1,), 1, gamma=1, gae_lambda=1)
+    for value, truncated in ((1, False), (7, True), (100, False)):
+        decide(kept, [0], [value])
+        pay(kept, truncated=truncated)
+    assert kept.estimate_advantages().tolist() == [0]
+    assert kept.returns[0] == 7
+
+
+@every_id
+@pytest.mark.parametrize("central_critic", [False, True])
+def test_the_loss_and_gradients_are_the_stock_ones(id, central_critic, monkeypatch):
+    model = learner(id, central_critic=central_critic)
+    model.learn(2000)
+    model.max_grad_norm, model.n_epochs = np.inf, 1
+    data = next(model.decisions.minibatches(model._ready, 64, model.generator))
+    assert (data.legal.sum(dim=1) > 1).all()
+    data = data._replace(
+        log_probs=data.log_probs + torch.linspace(-0.5, 0.5, 64)
+    )  # Some get clipped.
+    model.policy.zero_grad()
+    loss, _ = model.loss(data, 0.2)
+    loss.backward()
+    lean = [parameter.grad.clone() for parameter in model.policy.parameters()]
+
+    class OneBatch:
+        values = returns = np.arange(2.0)
+
+        def get(self, size):
+            inputs, masks, actions, log_probs, advantages, returns = data
+            yield MaskableRolloutBufferSamples(
+                inputs, actions, returns, log_probs, advantages, returns, masks
+            )
+
+    model.rollout_buffer = OneBatch()
+    monkeypatch.setattr(model.policy.optimizer, "step", lambda: None)
+    MaskablePPO.train(model)
+    assert model.logger.name_to_value["train/loss"] == pytest.approx(loss.item(), rel=1e-5)
+    for parameter, gradient in zip(model.policy.parameters(), lean, strict=True):
+        torch.testing.assert_close(parameter.grad, gradient, rtol=1e-4, atol=1e-6)
+
+
+def test_bf16_learns_on_padded_shapes():
+    model, shapes = learner("rumor", bf16=True), set()
+    model.policy.mlp_extractor.register_forward_hook(
+        lambda _, given, out: shapes.add((len(given[0]), out[0].dtype))
+    )
+    before = model.policy.parameters_to_vector()
+    model.learn(1500)
+    assert shapes == {(256, torch.bfloat16)}
+    assert np.isfinite(model.policy.parameters_to_vector()).all()
+    assert not np.array_equal(before, model.policy.parameters_to_vector())
+
+
+def test_sampling_follows_the_probabilities_and_the_mask():
+    logits = torch.tensor([[9.0, 0.0, 9.0, np.log(3), 9.0]]).expand(20_000, -1)
+    mask = torch.tensor([[False, True, False, True, False]]).expand_as(logits)
+    counts = np.bincount(
+        sample(log_probabilities(logits, mask), np.random.default_rng(0)), minlength=5
+    )
+    assert counts[[0, 2, 4]].sum() == 0
+    assert counts[3] / 20_000 == pytest.approx(0.75, abs=0.01)
+
+
+def renamed(names, renaming):
+    pattern = re.compile(rf"\b({'|'.join(renaming)})\b")
+    return [names.index(pattern.sub(lambda word: renaming[word[0]], name)) for name in names]
+
+
+@every_id
+def test_relabelling_the_game_only_relabels_the_policy(id):
+    batch, rng = make_batch(id, 16, **short(id), message_tokens=2), np.random.default_rng(0)
+    step, symmetry = batch.reset(seed=0), batch.game.study.symmetry
+    for _ in range(94):
+        step = batch.step(legal(step.action_mask, rng))
+    network = Network(blueprint_for(batch, Settings.for_game(batch.game, {})))
+    renaming = dict(zip(symmetry.peers, np.roll(symmetry.peers, 1), strict=True))
+    signs = [-1 if re.fullmatch(symmetry.signed, name) else 1 for name in batch.feature_names]
+    observations = torch.from_numpy(step.observation).flatten(0, 1)
+    relabelled = torch.empty_like(observations)
+    relabelled[:, renamed(batch.feature_names, renaming)] = observations * torch.tensor(signs)
+    renaming |= dict(zip(symmetry.sides, reversed(symmetry.sides), strict=True))
+    (logits, values), (new_logits, new_values) = network(observations), network(relabelled)
+    assert logits.std(dim=0).min() > 1e-5
+    torch.testing.assert_close(
+        new_logits[:, renamed(batch.action_names, renaming)], logits, atol=1e-6, rtol=1e-4
+    )
+    torch.testing.assert_close(new_values, values)
+
+
+def test_each_game_keeps_the_match_that_it_was_dealt():
+    matches = [
+        Match("self"),
+        Match("bot", "honest", "herd"),
+        Match("actor", "saboteur", LastLegal()),
+    ]
+    model = learner("rumor", dict.fromkeys(matches, 1))
+
+    def check(variables, _):
+        tables, step = model.tables, variables["step"]
+        has_bots = [tables.matches[index].name == "bot" for index in tables.playing]
+        assert np.array_equal(~step.controlled, (step.role == 1) & np.c_[has_bots])
+        tables.set_odds({match: model.generator.random() for match in matches[::-1]})
+        return True
+
+    model.learn(6000, ConvertCallback(check))
+    assert all(match.games > 10 for match in matches)
+
+
+def test_harder_and_untried_opponents_are_met_more():
+    matches = [Match("", games=9, score=0.9), Match("", games=9, score=0.1), Match("")]
+    easy, hard, untried = hardness(matches)
+    assert 0.1 <= easy < hard == untried

@@ -1,0 +1,224 @@
+"""Runs and agents on disk."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from stable_baselines3.common.callbacks import ConvertCallback
+
+from cogzoo.envs import make_batch, rumor_v0
+from cogzoo.training import evaluate, load_agent, storage, train
+from cogzoo.training.checkpoint import read_checkpoint
+from cogzoo.wrappers import Lineup
+from play import every_id, short
+
+TINY = {"num_games": 16, "batch_size": 128, "width": 8, "peer_width": 4, "threads": 1}
+LEAGUE = {
+    **TINY,
+    "snapshot_every": 1500,
+    "exploiter_every": 2500,
+    "exploiter_steps": 500,
+    "pool_size": 3,
+}
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    train("rumor", folder, steps=9000, **LEAGUE)
+    return folder
+
+
+@pytest.fixture
+def run(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "run")
+
+
+def weights(folder):
+    return (folder / "agent.safetensors").read_bytes()
+
+
+@every_id
+def test_a_league_run_gives_an_agent_that_plays_legally(id, tmp_path):
+    settings = {**LEAGUE, "rollout_steps": 10, "config": short(id), "central_critic": True}
+    trained = train(id, tmp_path, steps=7000, **settings)
+    assert min(trained.training["snapshots"], trained.training["exploiters"]) >= 1
+    assert list((tmp_path / "tensorboard").glob("events.*"))
+    step, agent = make_batch(id, 32, **short(id)).reset(seed=0), load_agent(tmp_path, seed=1)
+    actions = agent.act(*step[:2])
+    assert np.take_along_axis(step.action_mask, actions[..., None], axis=2).all()
+    assert np.array_equal(load_agent(tmp_path, seed=1).act(*step[:2]), actions)
+    likeliest = agent.act(*step[:2], deterministic=True)
+    assert np.array_equal(trained.act(*step[:2], deterministic=True), likeliest)
+    assert (
+        agent.act(step.observation[0, 0], step.action_mask[0, 0], deterministic=True)
+        == likeliest[0, 0]
+    )
+
+
+def test_it_learns(tmp_path):
+    agent = train(
+        "rumor", tmp_path, steps=500_000, against="gossip", role="honest", num_games=128, threads=1
+    )
+    report = evaluate(
+        "rumor", agent, scenarios=["honest_vs_gossip-v1", "honest_vs_mimic-v1"], games=1000
+    )
+    assert report["honest_vs_gossip-v1"].measure.low > 0.73
+    assert [row.met_in_training for row in report.rows] == [True, False]
+
+
+def test_the_same_seed_steps_and_threads_give_the_same_weights(finished, tmp_path):
+    for seed in (0, 1):
+        train("rumor", tmp_path / str(seed), steps=9000, seed=seed, **LEAGUE)
+    assert weights(tmp_path / "0") == weights(finished) != weights(tmp_path / "1")
+
+
+def test_resuming_restores_the_optimiser_the_pool_and_the_counters(run):
+    counters, tensors, notes = read_checkpoint(run)
+    assert {name.split("/")[0] for name in tensors} == {"network", "optimiser", "pool"}
+    assert len(notes["pool"]) == 3
+    train("rumor", run, resume=True)  # Its budget is spent, so this loads and saves.
+    _, again, notes_again = read_checkpoint(run)
+    assert notes_again == notes
+    assert all(np.array_equal(again[name], tensors[name]) for name in tensors)
+    train("rumor", run, resume=True, steps=15_000)
+    later, again, _ = read_checkpoint(run)
+    assert later.steps >= 15_000 > counters.steps
+    assert again["optimiser/0/step"] > tensors["optimiser/0/step"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_process_resumes(stop, tmp_path):
+    flags = [f"--set={key}={value}" for key, value in LEAGUE.items()]
+    command = [
+        sys.executable,
+        "-m",
+        "cogzoo.cli",
+        "train",
+        "rumor",
+        "--out",
+        tmp_path,
+        "--minutes",
+        "5",
+    ]
+    with subprocess.Popen([*command, *flags], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while "steps" not in process.stderr.readline():
+                assert process.poll() is None
+            with pytest.raises(FileExistsError, match="another process"):
+                train("rumor", tmp_path, resume=True, minutes=5)
+            time.sleep(0.3)
+        finally:
+            process.send_signal(stop)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    steps = read_checkpoint(tmp_path)[0].steps
+    assert steps > 0 or stop == signal.SIGKILL
+    assert (
+        train("rumor", tmp_path, resume=True, steps=steps + 1000).training["steps"] >= steps + 1000
+    )
+
+
+def test_a_failed_write_leaves_the_checkpoint_as_it_was(run, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    before = {path.name: path.read_bytes() for path in run.iterdir() if path.is_file()}
+    monkeypatch.setattr(storage.os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        storage.write_tensors(run / "checkpoint.safetensors", {})
+    assert {path.name: path.read_bytes() for path in run.iterdir() if path.is_file()} == before
+
+
+def test_a_run_is_never_overwritten_or_changed(run, tmp_path):
+    before = (run / "run.json").read_bytes(), weights(run)
+    with pytest.raises(FileExistsError, match="not empty"):
+        train("rumor", run, steps=100)
+    with pytest.raises(ValueError, match="has width=8, so cannot resume with 9"):
+        train("rumor", run, resume=True, width=9)
+    with pytest.raises(ValueError, match="its id is 'rumor'"):
+        train("hidden_agenda_plan", run, resume=True)
+    with pytest.raises(FileNotFoundError, match="no run to resume"):
+        train("rumor", tmp_path / "nothing", resume=True)
+    assert ((run / "run.json").read_bytes(), weights(run)) == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"against": "turncoat"}, "held out"),
+        ({"against": "gosip"}, "did you mean 'gossip'"),
+        ({"against": "own_clue", "role": "honest"}, "not 'own_clue'"),
+        ({"against": "hidden_agenda_plan/champion"}, "does not fit rumor"),
+        ({"role": "crew"}, "'honest', 'saboteur', not 'crew'"),
+        ({"steps": 5, "minutes": 1}, "not both"),
+        ({"minutes": float("nan")}, "minutes must be a number"),
+        ({"epoch": 2}, "did you mean 'epochs'"),
+        ({"config": {"rounds": 9}}, "rounds must be an integer from 3 to 6"),
+    ],
+)
+def test_bad_settings_leave_no_folder(settings, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        train("rumor", tmp_path / "run", **settings)
+    assert not (tmp_path / "run").exists()
+
+
+def test_sb3_callbacks_run_and_can_stop_it(tmp_path):
+    calls = []
+    callback = ConvertCallback(
+        lambda variables, _: calls.append(variables["dones"].any()) or len(calls) < 8
+    )
+    train("rumor", tmp_path, minutes=5, callbacks=[callback], **TINY)
+    assert calls == [False] * 5 + [True, False, False]
+
+
+def edit(path, change):
+    description = json.loads(path.read_text())
+    change(description)
+    path.write_text(json.dumps(description))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda run: (run / "agent.safetensors").write_bytes(weights(run)[:-9]), "damaged"),
+        (
+            lambda run: (run / "agent.safetensors").write_bytes(weights(run)[:-1] + b"\x01"),
+            "checksum",
+        ),
+        (lambda run: (run / "agent.json").write_text("{"), "not JSON"),
+        (lambda run: (run / "agent.json").write_text("[]"), "not a cogzoo agent"),
+        (lambda run: edit(run / "agent.json", lambda d: d.update(version=2)), "version 2.*upgrade"),
+        (lambda run: edit(run / "agent.json", lambda d: d.pop("network")), "does not describe"),
+        (
+            lambda run: edit(run / "agent.json", lambda d: d["network"].update(width=10**7)),
+            "shapes differ",
+        ),
+    ],
+)
+def test_a_bad_agent_file_is_refused_with_the_cause(run, damage, message):
+    damage(run)
+    with pytest.raises(ValueError, match=message):
+        load_agent(run)
+
+
+def test_an_agent_is_refused_where_it_does_not_fit(finished):
+    agent = load_agent(finished)
+    with pytest.raises(ValueError, match="action_names differ"):
+        Lineup(rumor_v0.env(confidences=[1, 2, 3, 4, 5]), {"honest": agent})
+    with pytest.raises(ValueError, match="needs observations and masks of shapes"):
+        agent.act(*make_batch("hidden_agenda").reset()[:2])
+    with pytest.raises(FileNotFoundError, match="rumor/champion"):
+        load_agent("rumor/champ")
+
+
+def test_a_run_of_format_version_1_still_opens(tmp_path):
+    run = shutil.copytree(STORED / "version_1", tmp_path / "run")
+    steps = load_agent(run).training["steps"]
+    assert train("rumor", run, resume=True, steps=steps + 1000).training["steps"] > steps
