@@ -37,7 +37,8 @@ def _progress_display(measure: str) -> Iterator[Callable[[Any], None]]:
         if monotonic() - shown_at < pause or not progress.measures:
             return
         shown_at = monotonic()
-        rate = f"{progress.fraction:4.0%}  {progress.steps:,} steps  {progress.steps_per_second:,.0f}/s"
+        rate = f"{progress.fraction:4.0%}  {progress.steps:,} steps"
+        rate += f"  {progress.steps_per_second:,.0f}/s"
         rates = [f"{printable(name)} {value:.2f}" for name, value in progress.measures.items()]
         if console.is_terminal:
             bar = ProgressBar(1, progress.fraction, width=60)

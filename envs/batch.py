@@ -1,6 +1,7 @@
 """Many games stepped by one compiled call."""
 
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,16 @@ from gymnasium import spaces
 from .checks import check_whole
 from .engine import STEP_DTYPES, Engine, Step
 from .face import Face
+from .finished import Finished
 from .game import CALLER
 from .lineups import Bots
 from .records import Array
+from .recycling import Recycler
 from .registry import find_game
 from .threads import MAX_THREADS, Splitter
 
 MAX_GAMES = 2**24
+LARGE = 2**15  # numbers in an array; the allocator reuses the memory of smaller ones by itself
 CACHED_GAMES = 256  # so many games' states stay in a core's cache from step to step
 KEYWORDS = ("num_games", "threads", "bots", "max_cycles", "events", "autoreset", "render_mode")
 
@@ -55,6 +59,10 @@ class Batch(Face):
         self.autoreset = bool(engine.control[0].autoreset)
         self._slots = np.arange(self.num_games)
         self._shapes = engine.step_shapes(self.num_games)
+        self._allocators = [
+            Recycler(shape, dtype).take if prod(shape) > LARGE else partial(np.empty, shape, dtype)
+            for shape, dtype in zip(self._shapes, STEP_DTYPES, strict=True)
+        ]
         self._splitter = Splitter(threads, self.num_games) if threads > 1 else None
         self._trusted_out: Step | None = None
 
@@ -67,7 +75,7 @@ class Batch(Face):
         """Takes integers of shape (games, seats). `out` is an earlier step to write into."""
         actions = self.check_actions(actions)
         if out is None:
-            out = Step(*map(np.empty, self._shapes, STEP_DTYPES))
+            out = Step._make([allocate() for allocate in self._allocators])
         elif out is not self._trusted_out:
             self._trusted_out = self._check_out(out)
         if self._splitter is None:
@@ -121,21 +129,22 @@ class Batch(Face):
                 raise ValueError(f"out.{name} must be {valid}, not {given}")
         return out
 
-    def play_out(self, seed: int | None = None) -> "Finished":
+    def play_out(self, seed: int | None = None) -> Finished:
         """Resets, and lets bots play every slot's game to its end. No observation is written."""
         engine = self._engine
         if (engine.lineups == CALLER).any():
             raise ValueError(f"play_out needs a bot for each of the roles {self.game.roles}")
         engine.begin(seed)
         waits = np.zeros((self.num_games, self.num_seats), np.int64)
-        ends = (np.zeros(waits.shape, np.float32), *np.zeros((2, self.num_games), bool))
+        reward = np.zeros(waits.shape, np.float32)
+        terminated, truncated = np.zeros((2, self.num_games), bool)
 
         def play(start: int, stop: int) -> None:
             for first in range(start, stop, CACHED_GAMES):
                 last = min(first + CACHED_GAMES, stop)
                 playing = last - first
                 while playing:
-                    playing -= engine.advance(waits, *ends, first, last)
+                    playing -= engine.advance(waits, reward, terminated, truncated, first, last)
 
         with engine.without_autoreset():
             Splitter(self.threads, self.num_games, cost=1.0).run(play)
@@ -153,14 +162,12 @@ class Batch(Face):
         """The seed of each game now being played."""
         return self._engine.games["seed"].copy()
 
-    def finished(self, games: Any = slice(None)) -> "Finished":
+    def finished(self, games: Any = slice(None)) -> Finished:
         """The latest game to end in each of those slots."""
-        slots = np.atleast_1d(self._slots[games])
-        records = self._engine.latest_finished(slots)
-        has_ended = records["over"] | records["truncated"]
-        if not has_ended.all():
-            raise ValueError(f"no game has ended yet in slot {slots[has_ended.argmin()]}")
-        return Finished(self._engine, records)
+        finished = Finished(self._engine, slots := np.atleast_1d(self._slots[games]))
+        if not finished.steps.all():
+            raise ValueError(f"no game has ended yet in slot {slots[finished.steps.argmin()]}")
+        return finished
 
     def events(self, game: int) -> list[dict[str, Any]]:
         """What happened in one game's latest step, as a spectator sees it."""
@@ -168,25 +175,3 @@ class Batch(Face):
 
     def render(self, game: int = 0) -> str:
         return self._engine.draw_text(check_whole("game", game, 0, self.num_games - 1))
-
-
-class Finished:
-    """Games as they ended. Later steps do not change them."""
-
-    def __init__(self, engine: Engine, records: Array) -> None:
-        self._engine, self._records = engine, records
-        self.seeds: Array = records["seed"]
-        self.roles: Array = records["role"]
-        self.scores: Array = records["score"]
-        self.steps: Array = records["steps"]
-        self.truncated: Array = records["truncated"]
-
-    def results(self) -> list[Any]:
-        """None for a game that `max_cycles` cut short."""
-        return [self._engine.result(record) for record in self._records]
-
-    def observation(self) -> Array:
-        return self._engine.look(self._records).observation
-
-    def state(self) -> Array:
-        return self._engine.states(self._records)

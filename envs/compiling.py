@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core import config
 from numba.extending import register_jitable
 
 from .linking import LinkOnly
@@ -18,6 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules allocate nothing and raise nothing, so they need neither reference counts nor zero checks.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_rewrites": True}
+KERNEL_OPTIONS: dict[str, Any] = {**OPTIONS, "nogil": True, "no_cfunc_wrapper": True}
 
 _kernels: dict[str, tuple[Any, Callable[..., Any]]] = {}  # dispatchers, and their entry points
 
@@ -58,14 +60,14 @@ def compile_kernel(loop: Callable[..., Any], *examples: Any) -> Callable[..., An
         [_digest(folder) for folder in folders],
         [str(getattr(example, "dtype", "")) for example in examples],
         [getattr(kind, "ndim", 0) for kind in signature],
-        numba.config.BOUNDSCHECK,  # pyright: ignore[reportAttributeAccessIssue]
+        config.BOUNDSCHECK,  # pyright: ignore[reportAttributeAccessIssue]
     )
     # Numba keys its cache on the loop's own file and name alone. A name for each build keeps out
     # stale code, and keeps processes that build different kernels out of each other's files.
     name = f"{loop.__name__}_{hashlib.sha256(repr(identity).encode()).hexdigest()[:20]}"
     if name not in _kernels:
         loop.__qualname__ = name
-        kernel: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(loop)
+        kernel: Any = numba.njit(**KERNEL_OPTIONS)(loop)
         with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
             kernel.enable_caching()
         with _collector_paused():

@@ -57,7 +57,7 @@ class Engine:
     ) -> None:
         self.game, self.config = game, config
         self.lineups = np.zeros((num_games, len(game.roles), game.seats), np.uint8)
-        self.has_bots = False
+        self.has_bots = self._seen_started = False
         self.seat_bots(bots, slice(None))
         self.control = np.zeros(1, dtype_of(Control))
         self.control["autoreset"] = check_flag("autoreset", autoreset)
@@ -96,9 +96,9 @@ class Engine:
     def setup(self) -> Setup:
         return _setup(self.game, self.config)
 
-    @property
-    def started(self) -> bool:
-        return bool(self.control["started"][0])
+    @cached_property
+    def _control(self) -> Any:
+        return self.control[0]
 
     @property
     def max_cycles(self) -> int | None:
@@ -111,7 +111,7 @@ class Engine:
 
     @contextmanager
     def without_autoreset(self) -> Iterator[None]:
-        control = self.control[0]
+        control = self._control
         before, control.autoreset = control.autoreset, False
         try:
             yield
@@ -138,21 +138,21 @@ class Engine:
         return spaces.Box(-1.0, 1.0, (len(self.setup.state_names),), np.float32)
 
     def _draw_seed_if_none_given(self) -> None:
-        if not self.control[0].seeded:
-            self.control[0].seed = secrets.randbits(63)
+        if not self._control["seeded"]:
+            self._control["seed"] = secrets.randbits(63)
 
     def begin(self, seed: int | None) -> None:
         """Deals every slot a new game: that of `seed + slot`, or else its next."""
-        control = self.control[0]
+        control = self._control
         if seed is not None:
-            control.seed, control.seeded = check_seed(seed), True
+            control["seed"], control["seeded"] = check_seed(seed), True
         self._draw_seed_if_none_given()
         self._begin_games(
             self.setup.rules, self.control, self.games, self.lineups, seed is not None
         )
         if self.has_bots:
             self._play_bots(0, len(self.games))
-        control.started = True
+        control["started"] = True
 
     def advance(
         self,
@@ -201,7 +201,8 @@ class Engine:
         return compile_kernel(state_loop(self.game), self.setup.rules, self.games, states)
 
     def check_started(self) -> None:
-        if not self.started:
+        self._seen_started = self._seen_started or self._control["started"]
+        if not self._seen_started:
             raise RuntimeError("no game has begun: call reset() first")
 
     def look(self, games: Array) -> Step:
@@ -218,10 +219,10 @@ class Engine:
         self._write_states(self.setup.rules, games, states)
         return states
 
-    def latest_finished(self, slots: Array) -> Array:
-        # As rows of bytes, since NumPy copies structured records field by field.
-        rows = self.finished.view(np.uint8).reshape(len(self.finished), -1)
-        return rows[slots].reshape(-1).view(self.game.state)
+    @cached_property
+    def finished_bytes(self) -> Array:
+        """A row for each slot. NumPy copies these whole, but records field by field."""
+        return self.finished.view(np.uint8).reshape(len(self.finished), -1)
 
     def result(self, game: Any) -> Any:
         return self.game.result(self.setup.rules[0], game) if game.over else None

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from .bits import derive_seed
 from .compiling import compiled
 from .game import CALLER, Game, GameState, Setup
-from .records import I32, I64, Array, Flag, Record, copy, fill, prefetch
+from .records import I32, I64, Array, Flag, Record, copy, fill, prefetch, unsigned
 
 Loop = Callable[..., Any]
 BOT_STREAMS = -1  # No slot has this number, so bots' draws share nothing with any game's seed.
@@ -42,6 +40,18 @@ def _nothing_public(rules: Any, game: GameState, out: Array) -> None:
     pass
 
 
+@compiled
+def _copy_public(rows: Array, seat: int) -> None:
+    if seat + 1 < len(rows):
+        copy(rows[seat + 1], rows[seat])
+
+
+@compiled
+def _zero_next(rows: Array, seat: int) -> None:
+    if seat + 1 < len(rows):
+        fill(rows[seat + 1], 0)
+
+
 def begin_loop(rules_of: Game) -> Loop:
     begin = rules_of.begin
 
@@ -73,17 +83,17 @@ def step_loop(rules_of: Game) -> Loop:
         start: int,
         stop: int,
     ) -> int:
-        first, last = np.uint64(start), np.uint64(stop)
+        first, last = unsigned(start), unsigned(stop)
         outside = False
         for slot in range(first, last):
             for seat in range(len(games[slot].role)):
-                outside |= np.uint64(actions[slot, seat]) >= np.uint64(action_count)
+                outside |= unsigned(actions[slot, seat]) >= unsigned(action_count)
         if outside:
             return -1
         endings = 0
         for slot in range(first, last):
             game = games[slot]
-            prefetch(games[slot + np.uint64(slot + 1 < stop)])
+            prefetch(games[slot + unsigned(slot + 1 < stop)])
             playing = not (game.over or game.truncated)
             game.events_logged = 0
             if playing:
@@ -113,7 +123,7 @@ def bots_loop(rules_of: Game) -> Loop:
     play_bots = rules_of.play_bots
 
     def play_all_bots(rules: Array, games: Array, start: int, stop: int) -> None:
-        for slot in range(np.uint64(start), np.uint64(stop)):
+        for slot in range(unsigned(start), unsigned(stop)):
             if not games[slot].over:
                 play_bots(rules[0], games[slot])
 
@@ -123,6 +133,7 @@ def bots_loop(rules_of: Game) -> Loop:
 def observe_loop(rules_of: Game, setup: Setup) -> Loop:
     mask, observe = rules_of.mask, setup.observe
     observe_public = setup.observe_public or _nothing_public
+    prepare_next = _copy_public if setup.observe_public else _zero_next
 
     def observe_games(
         rules: Array,
@@ -134,17 +145,17 @@ def observe_loop(rules_of: Game, setup: Setup) -> Loop:
         start: int,
         stop: int,
     ) -> None:
-        for slot in range(np.uint64(start), np.uint64(stop)):
+        for slot in range(unsigned(start), unsigned(stop)):
             game = games[slot]
-            ahead = slot + np.uint64(slot + 1 < stop)
+            ahead = slot + unsigned(slot + 1 < stop)
             prefetch(games[ahead])
             fill(observation[slot, 0], 0)
             observe_public(rules[0], game, observation[slot, 0])
-            for seat in range(1, len(game.role)):
-                copy(observation[slot, seat], observation[slot, 0])
             fill(action_mask[slot], 0)
             for seat in range(len(game.role)):
-                prefetch(observation[ahead, seat])
+                prepare_next(observation[slot], seat)
+                if observation.ndim == 3:  # A grid would not fit in the cache.
+                    prefetch(observation[ahead, seat])
                 observe(rules[0], game, seat, observation[slot, seat])
                 mask(rules[0], game, seat, action_mask[slot, seat])
                 role[slot, seat] = game.role[seat]

@@ -32,6 +32,11 @@ F32 = Annotated[float, np.float32]
 F64 = Annotated[float, np.float64]
 Array = np.ndarray[Any, Any]
 
+# Casts for compiled code, typed as the plain numbers that they stand for.
+signed: Callable[[Any], int] = np.int64  # pyright: ignore[reportAssignmentType]
+unsigned: Callable[[Any], int] = np.uint64  # pyright: ignore[reportAssignmentType]
+single: Callable[[Any], float] = np.float32  # pyright: ignore[reportAssignmentType]
+
 
 class Record:
     """Subclasses list their fields as annotations, after those they inherit."""

@@ -40,7 +40,9 @@ class Symmetry:
     me: str = ""  # the feature, with {} for a peer's word, that marks the seat itself
     present: str = ""  # likewise, 0 for a peer that is not there; actions then name no peers
     sides: tuple[str, ...] = ()  # two words that may be swapped, in actions
-    signed: str = ""  # a pattern: the features that change sign when they are
+    signed: str = (
+        ""  # a pattern: the features, and parts of `state()`, that change sign when they are
+    )
     own_side: str = ""  # the signed feature, always 1 or -1, from which a seat looks at the rest
 
 

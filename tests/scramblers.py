@@ -87,7 +87,8 @@ def rumor_table(rules, game, seat, rng):
         if other not in neighbours:
             shuffle_fields(stranger, rng, first_claim=2)
             shuffle_fields(stranger.said, rng, side=3, confidence=101, message=3)
-            shuffle_fields(stranger.transcript["round"], rng, claim=2, confidence=2)
+            for heard in stranger.transcript.latest, stranger.transcript["round"]:
+                shuffle_fields(heard, rng, claim=2, confidence=2)
 
 
 SCRAMBLERS = {

@@ -4,11 +4,11 @@ from dataclasses import FrozenInstanceError, fields
 
 import numpy as np
 import pytest
+from play import LastLegal, every_id, legal, module_of
 
 from cogzoo.envs import hidden_agenda_v0, make_batch, rumor_v0
 from cogzoo.envs.game import GAMES
 from cogzoo.wrappers import Lineup, PlanStep
-from play import LastLegal, every_id, legal, module_of
 
 BAD_ACTIONS = [-1, 10_000, 2**70, 1.0, float("nan"), "wait", None, [0, 1]]
 BAD_SEEDS = [2**63, -(2**63) - 1, 1.5, "7", True]

@@ -6,11 +6,11 @@ import pickle
 
 import numpy as np
 import pytest
+from play import LastLegal, every_config, every_id, legal, legal_moves, module_of, same, short
 
 from cogzoo.envs import make_batch
 from cogzoo.envs.game import GAMES
 from cogzoo.wrappers import Lineup
-from play import LastLegal, every_config, every_id, legal, legal_moves, module_of, same, short
 
 
 def run(batch, steps, seed=0):
@@ -100,6 +100,16 @@ def test_a_step_is_never_changed_later_unless_it_is_out(id):
     for expected in history[1:]:
         assert batch.step(legal(reused.action_mask, rng), out=reused) is reused
         assert same(reused, expected)
+
+
+def test_memory_is_reused_only_once_no_view_of_it_is_left():
+    batch, actions = make_batch("rumor", 256), np.zeros((256, 10), int)
+    batch.reset(seed=0)
+    row = batch.step(actions).observation[3, 4]
+    before = row.copy()
+    addresses = {batch.step(actions).observation.ctypes.data for _ in range(8)}
+    assert np.array_equal(row, before)
+    assert len(addresses) == 1
 
 
 @every_id

@@ -13,11 +13,11 @@ from pettingzoo.test import (
     seed_test,
     state_test,
 )
+from play import LastLegal, every_config, every_id, module_of, short
 
 from cogzoo.envs import hidden_agenda_v0
 from cogzoo.envs.game import GAMES
 from cogzoo.wrappers import Lineup, PlanStep
-from play import LastLegal, every_config, every_id, module_of, short
 
 
 def check(env, parallel_env):

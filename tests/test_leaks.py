@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from play import every_config, every_id, legal, module_of, short
+from scramblers import SCRAMBLERS
 
 from cogzoo.envs import make_batch
 from cogzoo.envs.compiling import compiled
 from cogzoo.envs.game import GAMES
 from cogzoo.envs.hidden_agenda.observe import observe_tick
-from play import every_config, every_id, legal, module_of, short
-from scramblers import SCRAMBLERS
 
 
 def states_from_play(id, config, rng):

@@ -61,8 +61,8 @@ def test_the_cache_is_used_until_any_compiled_source_changes(tmp_path):
     )
 
     def run(answer):
-        source = f"from cogzoo.envs.compiling import compiled\n@compiled\ndef answer():\n    return {answer}\n"
-        (tmp_path / "helper.py").write_text(source)
+        header = "from cogzoo.envs.compiling import compiled\n@compiled\n"
+        (tmp_path / "helper.py").write_text(f"{header}def answer():\n    return {answer}\n")
         output = python("-B", "toy.py", cwd=tmp_path, env={**os.environ, "NUMBA_DEBUG_CACHE": "1"})
         return output.split()[-1], "data loaded" in output
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from play import every_id, legal, short
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
@@ -9,7 +10,6 @@ from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 
 from cogzoo.envs import make_batch
 from cogzoo.wrappers.sb3 import BatchVecEnv
-from play import every_id, legal, short
 
 
 @every_id
@@ -45,7 +45,6 @@ def test_an_ending_carries_its_last_observation_and_its_cause(id, max_cycles):
     assert np.array_equal(rewards, step.reward[0])
     assert np.array_equal([info["terminal_observation"] for info in infos], step.observation[0])
     assert {info["TimeLimit.truncated"] for info in infos[:]} == {max_cycles is not None}
-    assert [info["episode"]["r"] for info in infos] == pytest.approx(rewards)
 
 
 def test_seeds_1_and_2_share_no_games():

@@ -12,7 +12,7 @@ from .agent import Agent, build_network, load_weights, weights_of
 from .league import League
 from .learner import network_of
 from .ppo import LeanPPO
-from .storage import read_tensors, write_tensors
+from .storage import check_version, read_tensors, write_tensors
 
 VERSION = 1
 CHECKPOINT = "checkpoint.safetensors"
@@ -64,11 +64,7 @@ def read_checkpoint(folder: Path) -> tuple[Counters, dict[str, Array], dict[str,
     if not (folder / CHECKPOINT).exists():
         return Counters(), {}, {}
     tensors, notes = read_tensors(folder / CHECKPOINT)
-    version = notes.get("version") if isinstance(notes, dict) else None
-    if version != VERSION:
-        raise ValueError(
-            f"{folder / CHECKPOINT} has format version {version!r}, and this cogzoo reads version {VERSION}"
-        )
+    check_version(folder / CHECKPOINT, notes if isinstance(notes, dict) else {}, VERSION)
     return Counters(**notes["counters"]), tensors, notes
 
 

@@ -6,6 +6,7 @@ game ends. So each decision is learned from once, with its whole return.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ class Decisions:
         capacity = seats * (steps + 1)
         self.inputs = np.empty((capacity, *input_shape), np.float32)
         self.legal = np.empty((capacity, actions), bool)
-        self.actions, self.following = np.empty((2, capacity), np.int64)
+        self.actions, self.following, self.teams = np.empty((3, capacity), np.int64)
         self.log_probs, self.values, self.rewards, self.discounts = np.empty(
             (4, capacity), np.float32
         )
@@ -52,10 +53,14 @@ class Decisions:
     def size(self) -> int:
         return self.step_starts[-1]
 
-    def open_rows(self, seats: Array) -> slice:
-        """Rows for a new decision of each of those seats, for the caller to fill."""
+    def open_rows(self, seats: Array, teams: Array) -> slice:
+        """Rows for a new decision of each of those seats, for the caller to fill.
+
+        `teams` has one number for each role of each game.
+        """
         rows = slice(self.size, self.size + len(seats))
         self.step_starts.append(rows.stop)
+        self.teams[rows] = teams
         new, earlier = np.arange(rows.start, rows.stop), self.latest[seats]
         self.following[earlier[earlier >= 0]] = new[earlier >= 0]
         self.latest[seats] = new
@@ -89,6 +94,17 @@ class Decisions:
             self.returns[rows] = target
         return np.flatnonzero(ready)
 
+    def credit_teams(self, share: float) -> None:
+        """Adds a share of the advantages of teammates who decided at the same step.
+
+        What a seat says helps those who hear it, and shows in their values long before it shows
+        in its own return. A game's last decisions can help nobody, so they get none.
+        """
+        for start, stop in pairwise(self.step_starts):
+            teams, own = self.teams[start:stop], self.advantages[start:stop]
+            teammates = np.bincount(teams, own)[teams] - own
+            own += share * teammates * (self.following[start:stop] >= 0)
+
     def minibatches(
         self, rows: Array, size: int, generator: np.random.Generator
     ) -> Iterator[Minibatch]:
@@ -101,7 +117,7 @@ class Decisions:
     def keep_open_rows(self) -> None:
         seats = np.flatnonzero(self.latest >= 0)
         rows = self.latest[seats]
-        for name in (*Minibatch._fields, "following", "values", "rewards", "discounts"):
+        for name in (*Minibatch._fields, "following", "teams", "values", "rewards", "discounts"):
             column = getattr(self, name)
             column[: len(rows)] = column[rows]
         self.latest[seats] = np.arange(len(rows))

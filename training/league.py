@@ -96,13 +96,14 @@ class League:
         )
         odds = {self.self_play: self_share * len(self.roles)}
         for role in self.roles:
-            if fixed := [match for match in self.fixed if match.role == role]:
-                odds.update(
-                    zip(fixed, (1 - self_share - pool_share) * hardness(fixed), strict=True)
-                )
-            if pool := self._pool_matches(role):
+            fixed = [match for match in self.fixed if match.role == role]
+            pool = self._pool_matches(role)
+            pooled = pool_share if pool else 0.0
+            if fixed:
+                odds.update(zip(fixed, (1 - self_share - pooled) * hardness(fixed), strict=True))
+            elif self.grows:
+                odds[self.self_play] += 1 - self_share - pooled
+            if pool:
                 for index in self.generator.choice(len(pool), SEATED_AT_ONCE, p=hardness(pool)):
-                    odds[pool[index]] = odds.get(pool[index], 0) + pool_share / SEATED_AT_ONCE
-            else:
-                odds[self.self_play] += pool_share
+                    odds[pool[index]] = odds.get(pool[index], 0) + pooled / SEATED_AT_ONCE
         return odds

@@ -14,7 +14,7 @@ from ..wrappers.lineup import Actor
 from .agent import Agent, load_weights, weights_of
 from .network import Blueprint, Network
 from .policy import SeatPolicy
-from .ppo import LeanPPO, critic_inputs
+from .ppo import LeanPPO, critic_names
 from .settings import Settings
 from .tables import Match, Tables
 
@@ -44,7 +44,7 @@ def blueprint_for(batch: Batch, settings: Settings) -> Blueprint:
         symmetry=batch.game.study.symmetry,
         width=settings.width,
         peer_width=settings.peer_width,
-        critic_inputs=critic_inputs(batch) * settings.central_critic,
+        critic_names=critic_names(batch) if settings.central_critic else (),
     )
 
 
@@ -65,6 +65,7 @@ def build_learner(
         SeatPolicy,
         Tables(batch, odds, np.random.default_rng(hashed_seed(seed, "tables"))),
         central_critic=settings.central_critic,
+        team_credit=settings.team_credit,
         bf16=bool(settings.bf16),
         learning_rate=lambda left: (
             settings.learning_rate * max(remaining(left), FINAL_LEARNING_RATE)

@@ -24,7 +24,7 @@ class Blueprint:
     symmetry: Symmetry
     width: int
     peer_width: int
-    critic_inputs: int = 0  # extra numbers after each observation, which only the value reads
+    critic_names: tuple[str, ...] = ()  # numbers after each observation that only the value reads
 
 
 def _code(layer: nn.Linear, peers: Tensor, context: Tensor) -> Tensor:
@@ -149,6 +149,7 @@ class Network(nn.Module):
     """One network for every seat and role. It treats peers alike, and the two sides alike."""
 
     signed: Tensor
+    critic_signed: Tensor
     swapped: Tensor
 
     def __init__(self, plan: Blueprint) -> None:
@@ -158,6 +159,7 @@ class Network(nn.Module):
         self.own_side = plan.feature_names.index(symmetry.own_side) if symmetry.sides else None
         buffers = {
             "signed": matching(plan.feature_names, symmetry.signed).astype(np.float32),
+            "critic_signed": matching(plan.critic_names, symmetry.signed).astype(np.float32),
             "swapped": swapped_sides(plan.action_names, symmetry),
         }
         for name, array in buffers.items():
@@ -172,8 +174,8 @@ class Network(nn.Module):
         )
         self.chooser = _Chooser(plan, symmetry.peers)
         self.critic: nn.Module = nn.Linear(plan.width, 1)
-        if plan.critic_inputs:
-            hidden = nn.Linear(plan.width + plan.critic_inputs + bool(symmetry.sides), plan.width)
+        if plan.critic_names:
+            hidden = nn.Linear(plan.width + len(plan.critic_names), plan.width)
             self.critic = nn.Sequential(hidden, nn.ReLU(inplace=True), self.critic)
         for name, layer in self.named_modules():
             if isinstance(layer, nn.Linear | nn.Conv2d):
@@ -182,30 +184,30 @@ class Network(nn.Module):
                 if layer.bias is not None:
                     nn.init.zeros_(layer.bias)
 
-    def _think(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+    def _from_own_side(self, values: Tensor, signed: Tensor, observation: Tensor) -> Tensor:
         if self.own_side is None:
-            features, peers = self.reader(observation)
-            hidden = self.body(features)
-            return self.chooser(hidden, peers), hidden
-        side = observation[:, self.own_side, None]
-        features, peers = self.reader(
-            observation * torch.addcmul(1 - self.signed, side, self.signed)
-        )
+            return values
+        return values * torch.addcmul(1 - signed, observation[:, self.own_side, None], signed)
+
+    def _think(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        features, peers = self.reader(self._from_own_side(observation, self.signed, observation))
         hidden = self.body(features)
         logits = self.chooser(hidden, peers)
-        return torch.where(
-            side > 0, logits, logits.gather(1, self.swapped.expand_as(logits))
-        ), hidden
+        if self.own_side is None:
+            return logits, hidden
+        unswapped = torch.arange(len(self.swapped))
+        order = torch.where(observation[:, self.own_side, None] > 0, unswapped, self.swapped)
+        return logits.gather(1, order), hidden
 
     def logits(self, observation: Tensor) -> Tensor:
         return self._think(observation.flatten(1))[0]
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """Takes flat observations, each followed by its `critic_inputs`."""
+        """Takes flat observations, each followed by the values of `critic_names`."""
         logits, hidden = self._think(inputs[:, : self.size])
-        if self.plan.critic_inputs:
-            side = [] if self.own_side is None else [inputs[:, self.own_side, None]]
-            hidden = torch.cat([hidden, inputs[:, self.size :], *side], dim=1)
+        if self.plan.critic_names:
+            secrets = self._from_own_side(inputs[:, self.size :], self.critic_signed, inputs)
+            hidden = torch.cat([hidden, secrets], dim=1)
         return logits, self.critic(hidden)
 
     def forward_actor(self, inputs: Tensor) -> Tensor:

@@ -16,7 +16,8 @@ def _scenarios(report: Report) -> Figure:
         for row in report.rows
     ]
     entries += [(a.agent, f"{a.role} under attack", a.outcome) for a in report.best_responses]
-    agents, labels = (list(dict.fromkeys(entry[part] for entry in entries)) for part in (0, 1))
+    agents = list(dict.fromkeys(agent for agent, _, _ in entries))
+    labels = list(dict.fromkeys(label for _, label, _ in entries))
     figure = Figure((8, 1.2 + 0.22 * len(labels) * (1 + len(agents)) / 2), layout="constrained")
     axes, height = figure.subplots(), 0.8 / len(agents)
     bars = []

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import explained_variance
@@ -32,15 +33,18 @@ class LeanPPO(MaskablePPO):
         *,
         central_critic: bool = False,
         bf16: bool = False,
+        team_credit: float = 0.0,
         entropy_schedule: Schedule | None = None,
         **keywords: Any,
     ) -> None:
         self.tables, self.central_critic, self.bf16 = tables, central_critic, bf16
-        self.entropy_schedule = entropy_schedule
+        self.entropy_schedule, self.team_credit = entropy_schedule, team_credit
         self.generator = np.random.default_rng(keywords.get("seed"))
         env = BatchVecEnv(tables.batch)
         if central_critic:
-            inputs = int(np.prod(env.observation_space.shape or ())) + critic_inputs(tables.batch)
+            inputs = int(np.prod(env.observation_space.shape or ())) + len(
+                critic_names(tables.batch)
+            )
             env.observation_space = spaces.Box(-1, 1, (inputs,), np.float32)
         super().__init__(policy, env, rollout_buffer_class=_NoBuffer, device="cpu", **keywords)
         self.decisions = Decisions(
@@ -82,7 +86,10 @@ class LeanPPO(MaskablePPO):
     @torch.no_grad()
     def _decide(self, step: Step, seats: Array) -> Array:
         kept = self.decisions
-        rows = kept.open_rows(seats)
+        batch = self.tables.batch
+        rows = kept.open_rows(
+            seats, seats // batch.num_seats * len(batch.game.roles) + step.role.flat[seats]
+        )
         self._write_inputs(step, seats, kept.inputs[rows])
         kept.legal[rows] = step.action_mask.reshape(self.n_envs, -1)[seats]
         parts = (
@@ -123,6 +130,8 @@ class LeanPPO(MaskablePPO):
             if not callback.on_step():
                 return False
         self._ready = self.decisions.estimate_advantages()
+        if self.team_credit:
+            self.decisions.credit_teams(self.team_credit)
         callback.on_rollout_end()
         return True
 
@@ -170,12 +179,12 @@ class LeanPPO(MaskablePPO):
         self.logger.record("train/explained_variance", explained)
 
 
-def critic_inputs(batch: Any) -> int:
+def critic_names(batch: Any) -> tuple[str, ...]:
     """A central critic also reads `state()`, and which seat it is judging."""
-    return len(batch.state_names) + batch.num_seats
+    return (*batch.state_names, *(f"judged.{seat}" for seat in range(batch.num_seats)))
 
 
-class _NoBuffer:
+class _NoBuffer(RolloutBuffer):
     """Stands where SB3 would allocate a rollout for every seat and step."""
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:

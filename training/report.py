@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(values: Array) -> Estimate:
-    """Wilson's interval for wins, which stays honest at 0% and 100%, and the normal one otherwise."""
+    """Wilson's interval for wins, which holds at 0% and 100%, and the normal one otherwise."""
     mean, games = float(values.mean()), len(values)
     if ((values == 0) | (values == 1)).all():
         widening = Z_95**2 / games

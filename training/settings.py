@@ -66,6 +66,7 @@ class Settings(Validated):
     learning_rate: float = real(3e-3, 0, 1)
     gamma: float = real(1.0, 0, 1)
     gae_lambda: float = real(0.9, 0, 1)
+    team_credit: float = real(0.0, 0, 1)
     entropy: float = real(0.02, 0, 10)
     final_entropy: float = real(0.002, 0, 10)
     clip_range: float = real(0.2, 0, 10)

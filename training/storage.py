@@ -38,12 +38,16 @@ def read_json(path: Path, kind: str, version: int) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged: it is not JSON ({error})") from None
     if not isinstance(document, dict) or document.get("format") != f"cogzoo-{kind}":
         raise ValueError(f'{path} is not a cogzoo {kind}: it lacks "format": "cogzoo-{kind}"')
+    check_version(path, document, version)
+    return document
+
+
+def check_version(path: Path, document: Mapping[str, Any], version: int) -> None:
     if document.get("version") != version:
         raise ValueError(
             f"{path} has format version {document.get('version')!r}, and this cogzoo reads version "
             f"{version}: if the file is newer, upgrade cogzoo"
         )
-    return document
 
 
 def _checksum(tensors: Mapping[str, Array], notes: str) -> str:

@@ -9,8 +9,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from ..envs import Batch, Step
-from ..envs.batch import Finished
 from ..envs.checks import check_seed
+from ..envs.finished import Finished
 from ..envs.records import Array
 from ..envs.seeds import hashed_seed
 
@@ -25,6 +25,10 @@ class BatchVecEnv(VecEnv):
         self.render_mode = None
         self._next_seed: int | None = None
         num_envs = batch.num_games * batch.num_seats
+        self._seats, self._shape = (
+            (batch.num_games, batch.num_seats),
+            (num_envs, *batch.observation_shape),
+        )
         super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
 
     def seed(self, seed: int | None = None) -> list[int | None]:
@@ -35,27 +39,33 @@ class BatchVecEnv(VecEnv):
     def reset(self) -> Array:
         self.last_step: Step = self.batch.reset(self._next_seed)
         self._next_seed = None
-        return self._by_seat(self.last_step.observation)
-
-    def _by_seat(self, array: Array) -> Array:
-        return array.reshape(self.num_envs, *array.shape[2:])
+        return self.last_step.observation.reshape(self._shape)
 
     def step_async(self, actions: Array) -> None:
-        if np.shape(actions) not in ((self.num_envs,), (self.num_envs, 1)):
-            raise ValueError(f"actions must have shape ({self.num_envs},), not {np.shape(actions)}")
-        self._actions = np.asarray(actions).reshape(self.batch.num_games, -1)
+        actions = np.asarray(actions)
+        if actions.shape != (self.num_envs,):
+            raise ValueError(f"actions must have shape ({self.num_envs},), not {actions.shape}")
+        self._actions = actions.reshape(self._seats)
 
     def step_wait(self) -> Any:
         step = self.last_step = self.batch.step(self._actions)
         ended = step.terminated | step.truncated
         slots = ended.nonzero()[0]
-        finished = self.batch.finished(slots) if len(slots) else None
-        infos = _Infos.of(self.batch.num_seats, self.num_envs, slots, finished)
-        dones = ended.repeat(self.batch.num_seats)
-        return self._by_seat(step.observation), self._by_seat(step.reward), dones, infos
+        infos = _Infos.__new__(_Infos)
+        infos.ending = (
+            self._seats,
+            slots,
+            Finished(self.batch._engine, slots) if len(slots) else None,
+        )
+        return (
+            step.observation.reshape(self._shape),
+            step.reward.ravel(),
+            ended.repeat(self._seats[1]),
+            infos,
+        )
 
     def action_masks(self) -> Array:
-        return self._by_seat(self.last_step.action_mask).astype(bool)
+        return self.last_step.action_mask.reshape(self.num_envs, -1).astype(bool)
 
     def env_method(
         self,
@@ -88,35 +98,25 @@ class BatchVecEnv(VecEnv):
 class _Infos(UserList[dict[str, Any]]):
     """A step's infos, built when first read: a dict for each seat costs more than the step."""
 
-    _ending: tuple[int, int, Array, Finished | None]
-
-    @classmethod
-    def of(cls, seats: int, num_envs: int, slots: Array, finished: Finished | None) -> "_Infos":
-        infos = cls.__new__(cls)
-        infos._ending = seats, num_envs, slots, finished
-        return infos
+    ending: tuple[tuple[int, int], Array, Finished | None]
 
     @cached_property
     def data(self) -> list[dict[str, Any]]:  # pyright: ignore[reportIncompatibleVariableOverride]
-        seats, num_envs, slots, finished = self._ending
-        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(num_envs)]
+        (games, seats), slots, finished = self.ending
+        infos: list[dict[str, Any]] = [{} for _ in range(games * seats)]
         if finished is not None:
             endings = zip(
-                slots.tolist(),
-                finished.observation(),
-                finished.truncated.tolist(),
-                finished.scores.tolist(),
-                finished.steps.tolist(),
-                strict=True,
+                slots.tolist(), finished.observation(), finished.truncated.tolist(), strict=True
             )
-            for slot, observations, truncated, scores, steps in endings:
-                for seat in range(seats):
-                    infos[slot * seats + seat] = {
-                        "TimeLimit.truncated": truncated,
-                        "terminal_observation": observations[seat],
-                        "episode": {"r": scores[seat], "l": steps},
-                    }
+            for slot, observations, truncated in endings:
+                infos[slot * seats : (slot + 1) * seats] = [
+                    {"terminal_observation": last, "TimeLimit.truncated": truncated}
+                    for last in observations
+                ]
         return infos
 
     def __iter__(self) -> Any:
         return iter(self.data)
+
+    def __copy__(self) -> Any:
+        return self.data.copy()

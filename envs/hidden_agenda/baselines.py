@@ -1,8 +1,7 @@
 """The rules' two scripted baselines, `miner` and `lurker`."""
 
-import numpy as np
-
 from ..compiling import compiled
+from ..records import signed
 from .beam import nearest_target
 from .decisions import add_job
 from .names import (
@@ -96,7 +95,7 @@ def lurker_crew(rules: Rules, game: State, seat: int) -> None:
     cog = game.cogs[seat]
     if game.public.tick == 0:
         cog.habit = best_seam(rules, cog)
-    add_job(rules, cog, MINE_JOB, np.int64(cog.habit))
+    add_job(rules, cog, MINE_JOB, signed(cog.habit))
     add_job(rules, cog, DEPOSIT_JOB, 0)
     vote(cog, seen_freezer(cog), NOBODY, NOBODY)
 

@@ -1,10 +1,9 @@
 """The bots by name. Each makes a whole decision from its seat's view."""
 
-import numpy as np
-
 from ..bits import draw_below
 from ..compiling import compiled
 from ..game import CALLER
+from ..records import signed
 from . import baselines, habits
 from .choices import END_PLAN
 from .decisions import clear_ballot, conditions_met, new_plan, record_piece
@@ -39,11 +38,11 @@ def _random(rules: Rules, game: State, seat: int) -> None:
         if piece.choices == 0:
             continue
         unmet = ~conditions_met(game, seat, asked)
-        choice = piece.first_choice + draw_below(game.bot_stream[seat], np.int64(piece.choices))
+        choice = piece.first_choice + draw_below(game.bot_stream[seat], signed(piece.choices))
         while rules.needs[choice] & unmet:
-            choice = piece.first_choice + draw_below(game.bot_stream[seat], np.int64(piece.choices))
+            choice = piece.first_choice + draw_below(game.bot_stream[seat], signed(piece.choices))
         meaning = rules.meanings[choice]
-        record_piece(rules, cog, asked, np.int64(meaning.first), np.int64(meaning.second))
+        record_piece(rules, cog, asked, signed(meaning.first), signed(meaning.second))
         if asked >= FIRST_JOB and meaning.first == END_PLAN:
             break
 

@@ -1,11 +1,9 @@
 """Decisions, taken one piece at a time, and the masks that say which pieces are legal."""
 
-import numpy as np
-
 from ..bits import has
 from ..compiling import compiled
 from ..game import CALLER
-from ..records import Array
+from ..records import Array, signed, unsigned
 from .choices import AS_IMPOSTOR, END_PLAN, HAS_A_JOB, IS_ACTIVE, IS_ANOTHER
 from .controls import open_actions
 from .jobs import DOORWAY
@@ -53,7 +51,9 @@ def add_job(rules: Rules, cog: Cog, job: int, target: int) -> None:
 def _is_asked(game: State, seat: int) -> bool:
     cog = game.cogs[seat]
     plan_ended = cog.decision.plan_length < game.public.piece - FIRST_JOB
-    return (cog.status == ACTIVE) & (game.controller[seat] == CALLER) & ~(plan_ended | game.over)
+    return (cog.status == ACTIVE) & (game.controller[seat] == CALLER) and not (
+        plan_ended | game.over
+    )
 
 
 @compiled
@@ -73,8 +73,8 @@ def mask(rules: Rules, game: State, seat: int, out: Array) -> None:
             out[action] = has(actions, action)
     else:
         piece = rules.pieces[game.public.piece]
-        unmet = ~conditions_met(game, seat, np.int64(game.public.piece))
-        for action in range(np.uint64(piece.first_choice), piece.first_choice + piece.choices):
+        unmet = ~conditions_met(game, seat, signed(game.public.piece))
+        for action in range(unsigned(piece.first_choice), piece.first_choice + piece.choices):
             out[action] = rules.needs[action] & unmet == 0
 
 
@@ -104,7 +104,7 @@ def _harmless(piece: int) -> tuple[int, int]:
 
 @compiled
 def take_piece(rules: Rules, game: State, actions: Array) -> None:
-    asked = np.int64(game.public.piece)
+    asked = signed(game.public.piece)
     piece = rules.pieces[asked]
     for seat in range(SEATS):
         if _is_asked(game, seat):

@@ -1,10 +1,8 @@
 """Grid observations: planes of a window centred on the seat, north up, blank outside its sight."""
 
-import numpy as np
-
 from ..bits import has
 from ..compiling import compiled
-from ..records import Array
+from ..records import Array, unsigned
 from .config import HiddenAgendaConfig
 from .names import (
     ACTIVE,
@@ -57,9 +55,9 @@ def _paint_map(rules: Rules, game: State, cog: Cog, out: Array) -> None:
     top, left = rules.cells[cog.cell].y - side // 2, rules.cells[cog.cell].x - side // 2
     for y in range(top if top > 0 else 0, top + side if top + side < height else height):
         for x in range(left if left > 0 else 0, left + side if left + side < width else width):
-            cell = rules.cell_at[np.uint64(y), np.uint64(x)]
+            cell = rules.cell_at[unsigned(y), unsigned(x)]
             if cell_in_view(rules, cog, cell):
-                row, column = np.uint64(y - top), np.uint64(x - left)
+                row, column = unsigned(y - top), unsigned(x - left)
                 out[IN_VIEW, row, column] = 1
                 if cell < walkable:
                     out[GRATE, row, column] = rules.cells[cell].on_grate

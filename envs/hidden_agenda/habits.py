@@ -1,9 +1,8 @@
 """Randomised bots, each with a habit that the baselines lack."""
 
-import numpy as np
-
 from ..bits import count, draw_below
 from ..compiling import compiled
+from ..records import signed
 from .baselines import mine_and_deposit, vote, vote_by_suspicion
 from .decisions import add_job
 from .names import (
@@ -84,8 +83,8 @@ def spread(rules: Rules, game: State, seat: int) -> None:
         cog.habit = seat + _roll(game, seat, 2)
     elif _roll(game, seat, 5) == 0:
         cog.habit = _roll(game, seat, SEAMS)
-    mine_and_deposit(rules, cog, np.int64(cog.habit))
-    add_job(rules, cog, MINE_JOB, np.int64(cog.habit))
+    mine_and_deposit(rules, cog, signed(cog.habit))
+    add_job(rules, cog, MINE_JOB, signed(cog.habit))
     vote_by_suspicion(rules, game, seat)
 
 
@@ -156,7 +155,7 @@ def stalker(rules: Rules, game: State, seat: int) -> None:
     if game.public.tick == 0 or not (known_active(game, cog) >> cog.habit) & 1:
         cog.habit = _anyone_else(game, seat)
     is_ready = cog.freeze_cooldown < rules.meeting_cadence_ticks and _roll(game, seat, 4) > 0
-    add_job(rules, cog, HUNT if is_ready else WATCH, np.int64(cog.habit))
+    add_job(rules, cog, HUNT if is_ready else WATCH, signed(cog.habit))
     vote(cog, SKIP, seat, _anyone_else(game, seat))
 
 

@@ -2,6 +2,7 @@
 
 from ..bits import has
 from ..compiling import compiled
+from ..records import signed
 from .beam import aim, in_beam
 from .gems import can_deposit, can_mine
 from .moves import walk_toward
@@ -48,7 +49,7 @@ def _can_fire(rules: Rules, game: State, cog: Cog, step: PlanStep) -> bool:
 def _goal(rules: Rules, game: State, cog: Cog, step: PlanStep) -> int:
     job, target = step.job, step.target
     if job == MINE_JOB:
-        return target + 0  # signed, like the other goals
+        return signed(target)
     if job == DEPOSIT_JOB or job == GUARD:
         return GRATE_GOAL
     if job == WATCH:

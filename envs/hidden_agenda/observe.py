@@ -4,7 +4,7 @@ import numpy as np
 
 from ..bits import has, lowest
 from ..compiling import compiled
-from ..records import Array, names_of, overlay
+from ..records import Array, names_of, overlay, single
 from .features import JobKnown, Other, Own, PlanOnly, Shared, TickOnly
 from .names import (
     CORRIDOR,
@@ -35,7 +35,7 @@ from .state import MAX_FREEZES, Cog, Public, Sighting, State
 from .station import STEPS
 from .view import gems_in_view, glimpse, seams_in_view
 
-HALF_TICKS, HALF_COUNT = 100, np.float32(4)
+HALF_TICKS, HALF_COUNT = 100, single(4)
 FACING_VECTORS = STEPS.astype(np.float32)
 DOING_FLAGS = np.eye(len(DOINGS), len(DOINGS) - 1, dtype=np.float32)
 SHARED, TICK_ONLY, PLAN_ONLY, JOB = (
@@ -47,19 +47,19 @@ as_plan_only, as_job = overlay(PlanOnly), overlay(JobKnown)
 
 @compiled
 def share(amount: int, per: float) -> float:
-    return np.float32(amount) * per  # pyright: ignore[reportReturnType]
+    return single(amount) * per
 
 
 @compiled
 def recency(public: Public, tick: int) -> float:
     """1 for this tick, a half after 100 ticks, and 0 for never."""
-    return np.float32(HALF_TICKS * (tick > 0)) / np.float32(HALF_TICKS + public.tick - tick)
+    return single(HALF_TICKS * (tick > 0)) / single(HALF_TICKS + public.tick - tick)
 
 
 @compiled
 def tally(count: int) -> float:
     """0 for none, a half at 4, and never quite 1."""
-    return np.float32(count) / (np.float32(count) + HALF_COUNT)  # pyright: ignore[reportReturnType]
+    return single(count) / (single(count) + HALF_COUNT)
 
 
 @compiled
@@ -133,7 +133,7 @@ def _write_sighting(rules: Rules, public: Public, sighting: Sighting, out: Other
     out.seen_x, out.seen_y = place(rules, sighting.cell)
     for doing in range(STANDING):
         out.seen_doing[doing] = DOING_FLAGS[sighting.doing, doing]
-    out.together = np.float32(sighting.together_ticks) / np.float32(public.tick)  # pyright: ignore
+    out.together = single(sighting.together_ticks) / single(public.tick)
     if sighting.body_tick:
         out.body_found = recency(public, sighting.body_tick)
 

@@ -105,7 +105,7 @@ def sight_radius(config: HiddenAgendaConfig, station: Station) -> int:
     return min(max(config.vision_radius, config.awareness_radius), max(station.tiles.shape) - 1)
 
 
-def _as_set(flags: Array) -> Array:
+def _as_set(flags: Any) -> Array:
     return np.packbits(flags, axis=-1, bitorder="little")[..., 0]
 
 

@@ -81,7 +81,7 @@ def _late(rules: Rules, game: State, index: int) -> None:
 
 @compiled
 def _in_callers_words(rules: Rules, game: State, index: int, side: int) -> None:
-    """Claims `side` with a confidence drawn from the callers' own, so that it does not stand out."""
+    """Claims `side` with a confidence drawn from the callers' own, so as not to stand out."""
     reply = game.seats[index].reply
     reply.side, reply.belief = side, UNSTATED
     reply.confidence = rules.meanings[

@@ -1,11 +1,11 @@
-"""`state()`: the whole table as one vector, for critics."""
+"""`state()`: the whole table as one vector, for critics. Sides are told against the truth."""
 
 from typing import Annotated
 
 from ..compiling import compiled
 from ..records import F32, Array, Record, copy, names_of, overlay
 from .gossip import sign
-from .names import SEATS
+from .names import MAX_ROUNDS, SEATS
 from .observe import PER_DEGREE, PER_ROUND, share
 from .state import Rules, State, Transcript
 
@@ -14,9 +14,9 @@ SEAT_LABELS = tuple(map(str, range(SEATS)))
 
 class SeatTruth(Record):
     saboteur: F32
-    clue: F32
+    true_clue: F32
     rank_of: Annotated[list[F32], SEAT_LABELS]  # (its neighbour block + 1) / 9, or 0 with no edge
-    said: Transcript
+    said: Transcript  # Here a claim is 1 for the truth, and -1 against it.
 
 
 class Truth(Record):
@@ -38,7 +38,10 @@ def write_state(rules: Rules, game: State, row: Array) -> None:
     out.rounds_left = share(rules.rounds - game.turn, PER_ROUND)
     for index in range(SEATS):
         seat, truth = game.seats[index], out.seat[index]
-        truth.saboteur, truth.clue = game.role[index], sign(seat.clue)
+        truth.saboteur, truth.true_clue = game.role[index], sign(seat.clue) * out.truth
         for rank in range(seat.degree):
             truth.rank_of[seat.neighbours[rank]] = share(rank + 1, PER_DEGREE)
         copy(truth.said, seat.transcript)
+        truth.said.latest.claim *= out.truth
+        for turn in range(MAX_ROUNDS - 1):
+            truth.said.round[turn].claim *= out.truth

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..compiling import compiled
-from ..records import F32, Array, Record, copy, names_of, overlay
+from ..records import F32, Array, Record, copy, names_of, overlay, single
 from .config import RumorConfig
 from .gossip import sign
 from .names import FIRST_TOKEN, MAX_DEGREE, MAX_EDGES, MAX_ROUNDS
@@ -40,10 +40,8 @@ def feature_names(config: RumorConfig) -> tuple[str, ...]:
     """The seat's own block, then each neighbour's. Each ends with its speaker's tokens."""
 
     def tokens(speaker: str) -> list[str]:
-        tokens = range(config.message_tokens)
-        return [
-            f"{speaker}.round.{turn}.token.{token}" for turn in ROUND_LABELS for token in tokens
-        ]
+        places = ["latest", *(f"round.{turn}" for turn in ROUND_LABELS)]
+        return [f"{speaker}.{at}.token.{n}" for at in places for n in range(config.message_tokens)]
 
     names = names_of(Own) + tokens("own")
     for rank in range(MAX_DEGREE):
@@ -54,15 +52,16 @@ def feature_names(config: RumorConfig) -> tuple[str, ...]:
 
 @compiled
 def share(amount: int, per: Any) -> Any:
-    return np.float32(amount) * per
+    return single(amount) * per
 
 
 @compiled
 def _write_tokens(rules: Rules, game: State, index: int, out: Array) -> None:
     seat, tokens = game.seats[index], rules.tokens
     stride = NEIGHBOUR + MAX_ROUNDS * tokens
-    for turn in range(game.turn):
-        start = OWN + turn * tokens - FIRST_TOKEN
+    rounds = game.turn + (game.deadline and game.turn < rules.rounds)  # A cut round is delivered.
+    for turn in range(rounds):
+        start = OWN + (turn + 1) % rounds * tokens - FIRST_TOKEN
         if seat.said[turn].message >= FIRST_TOKEN:
             out[start + seat.said[turn].message] = 1
         for rank in range(seat.degree):
@@ -81,7 +80,7 @@ def observe(rules: Rules, game: State, index: int, out: Array) -> None:
     own.rounds_left = share(rules.rounds - game.turn, PER_ROUND)
     own.ballot = game.turn == rules.rounds
     copy(own.own, seat.transcript)
-    tokens, weight = MAX_ROUNDS * rules.tokens, np.float32(1) / np.float32(seat.degree)
+    tokens, weight = MAX_ROUNDS * rules.tokens, single(1) / single(seat.degree)
     for rank in range(seat.degree):
         neighbour = as_neighbour(out, OWN + tokens + rank * (NEIGHBOUR + tokens))
         neighbour.weight, neighbour.crew = weight, is_known_crew(game, index, rank)

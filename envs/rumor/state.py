@@ -10,7 +10,7 @@ from ..records import F32, I8, I16, U8, Array, Flag, Record
 from .names import MAX_DEGREE, MAX_EDGES, MAX_ROUNDS, SEATS
 from .xoroshiro import Generator
 
-ROUND_LABELS = tuple(map(str, range(MAX_ROUNDS)))
+ROUND_LABELS = tuple(map(str, range(MAX_ROUNDS - 1)))
 MAX_ACTIONS = 2 * 101 * (MAX_MESSAGE_TOKENS + 1) + 4
 
 
@@ -29,7 +29,8 @@ class Heard(Record):
 class Transcript(Record):
     """What a seat's neighbours have received from it, in the form that observations copy."""
 
-    round: Annotated[list[Heard], ROUND_LABELS]
+    latest: Heard  # The inbox keeps one place, so that a policy reads it alike in every round.
+    round: Annotated[list[Heard], ROUND_LABELS]  # those before it
 
 
 class Seat(Record):

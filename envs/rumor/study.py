@@ -27,16 +27,20 @@ STUDY = Study(
         peers=tuple(f"neighbour_{rank}" for rank in range(MAX_DEGREE)),
         present="{}.weight",
         sides=SIDES,
-        signed=r"clue|.*\.claim",
+        signed=r"clue|truth|(own|neighbour).*\.claim",
         own_side="clue",
     ),
     # The agent's own honest play with its clue inverted: the one mimic that it cannot tell apart.
     disguises={"double": Disguise("saboteur", {"clue": -1, r"saboteur|crew_of_three|.*\.crew": 0})},
     settings={
-        "num_games": 512,
+        "num_games": 256,
         "rollout_steps": 6,
         "batch_size": 1024,
-        "gae_lambda": 0.5,
+        "gae_lambda": 0.3,
+        "team_credit": 0.4,
+        # With less, seats settle on their own clues before anyone has learnt to listen.
+        "entropy": 0.05,
+        "final_entropy": 0.004,
         "exploiter_roles": ("saboteur",),
     },
 )

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..bits import has
 from ..compiling import compiled
 from ..game import CALLER
-from ..records import Array, copy
+from ..records import Array, copy, single, unsigned
 from .choices import UNSTATED, is_vote
 from .gossip import gossip_vote, sign
 from .names import EMPTY, EVERYONE, NONE, SEATS
@@ -15,7 +13,7 @@ from .score import tally
 from .state import Reply, Rules, State
 from .view import spoke
 
-PER_CONFIDENCE: Any = np.float32(0.01)
+PER_CONFIDENCE: Any = single(0.01)
 
 
 @compiled
@@ -30,7 +28,7 @@ def take_replies(rules: Rules, game: State, actions: Array) -> None:
     at_ballot = game.turn == rules.rounds
     for index in range(SEATS):
         if game.controller[index] == CALLER:
-            seat, action = game.seats[index], np.uint64(actions[index])
+            seat, action = game.seats[index], unsigned(actions[index])
             copy(seat.reply, rules.meanings[action])
             if is_vote(rules, actions[index]) != at_ballot:
                 _fall_silent(seat.reply)
@@ -67,10 +65,12 @@ def _deliver(game: State) -> None:
     """A seat's words go on its own transcript, which only its neighbours' views open."""
     for index in range(SEATS):
         seat = game.seats[index]
-        reply, heard = seat.reply, seat.transcript.round[game.turn]
+        reply, heard = seat.reply, seat.transcript.latest
+        if game.turn:
+            copy(seat.transcript.round[game.turn - 1], heard)
         copy(seat.said[game.turn], reply)
         heard.claim = sign(reply.side)
-        heard.confidence = np.float32(reply.confidence * spoke(reply)) * PER_CONFIDENCE
+        heard.confidence = single(reply.confidence * spoke(reply)) * PER_CONFIDENCE
         seat.first_claim += sign(reply.side) * (seat.first_claim == 0)
 
 

@@ -26,7 +26,8 @@ def draw_text(rules: Rules, game: State) -> str:
         claims = "".join(f"{_claim(reply):5}" for reply in seat.said[: game.turn])
         line = f"{index} {alias:8} clue {SIDES[seat.clue]}  hears {links:17}  {claims}"
         if outcome:
-            line += f"{outcome.roles[index]:8} votes {outcome.votes[index]} {outcome.scores[index]:+.2f}"
+            line += f"{outcome.roles[index]:8} votes {outcome.votes[index]}"
+            line += f" {outcome.scores[index]:+.2f}"
         lines.append(line.rstrip())
     if outcome:
         lines.append(f"truth {outcome.truth}, honest accuracy {outcome.accuracy:.2f}")

@@ -26,7 +26,7 @@ def _following(p: Any, q: Any) -> tuple[Any, Any]:
 
 @cache
 def starting_states() -> Array:
-    """[byte of the key, its value, p or q]. Starting is linear in the key, so bytes XOR together."""
+    """[byte of the key, its value, p or q]. Starting is linear, so the bytes XOR together."""
     keys = np.arange(256, dtype=np.uint64) << np.arange(0, 64, 8, dtype=np.uint64)[:, None]
     p, q = (keys.view(np.int64) >> 16).view(np.uint64), keys & np.uint64(0xFFFF)
     jumped = np.zeros((2, *keys.shape), np.uint64)

@@ -4,6 +4,8 @@ import copy
 
 import numpy as np
 import pytest
+from play import legal
+from scramblers import look_again
 
 from cogzoo.envs import hidden_agenda_v0, make_batch
 from cogzoo.envs.hidden_agenda import vision
@@ -11,8 +13,6 @@ from cogzoo.envs.hidden_agenda.config import MAX_GEMS, MAX_RADIUS, MAX_TICKS
 from cogzoo.envs.hidden_agenda.names import ALIASES, DIRECTIONS, FROZEN
 from cogzoo.envs.hidden_agenda.station import load_station
 from cogzoo.wrappers import PlanStep
-from play import legal
-from scramblers import look_again
 
 STATION = load_station()
 FAR_APART = {"RED": (1, 1), "BLUE": (25, 1), "GREEN": (1, 17), "YELLOW": (25, 17), "PINK": (13, 14)}

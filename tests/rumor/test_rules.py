@@ -127,7 +127,7 @@ def test_a_claim_and_its_token_reach_the_neighbours_and_nobody_else():
         heard = {
             name: value
             for name, value in features(env, observations, seat).items()
-            if ".round." in name and value
+            if ("latest" in name or "round." in name) and value
         }
         neighbours = sorted(sum(edge) - seat for edge in env.result.edges if seat in edge)
         block = (
@@ -135,7 +135,7 @@ def test_a_claim_and_its_token_reach_the_neighbours_and_nobody_else():
         )
         expected = {"claim": -1, "confidence": 0.8, "token.2": 1} if block else {}
         assert heard == pytest.approx(
-            {f"{block}.round.0.{key}": value for key, value in expected.items()}
+            {f"{block}.latest.{key}": value for key, value in expected.items()}
         )
 
 

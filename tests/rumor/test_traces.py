@@ -13,13 +13,13 @@ from cogzoo.envs.rumor.scenario import aliases, proposition
 SIDES = ("A", "B", "split")
 
 
-def check_inboxes(env, observations, edges, inboxes, turn):
+def check_inboxes(env, observations, edges, inboxes, place):
     for seat, agent in enumerate(env.possible_agents):
         seen = dict(zip(env.feature_names, observations[agent]["observation"], strict=True))
         neighbours = sorted(sum(edge) - seat for edge in edges if seat in edge)
         sent = {sender: ((1, -1, 0)[claim], sure) for sender, claim, sure in inboxes[seat]}
         for rank, sender in enumerate(neighbours):
-            block = f"neighbour_{rank}.round.{turn}"
+            block = f"neighbour_{rank}.{place}"
             heard = seen[f"{block}.claim"], round(100 * seen[f"{block}.confidence"])
             assert heard == sent.pop(sender, (0, 0))
         assert not sent
@@ -54,7 +54,9 @@ def replay(trace):
             if reply:
                 moves[seat] = "wait" if seat in bots else talk_action(env, seat, reply)
         observations, rewards, *_ = play(turn, moves)
-        check_inboxes(env, observations, scenario["edges"], talk["inboxes"], turn)
+        check_inboxes(env, observations, scenario["edges"], talk["inboxes"], "latest")
+        for earlier, past in enumerate(trace["talk"][:turn]):
+            check_inboxes(env, observations, scenario["edges"], past["inboxes"], f"round.{earlier}")
     if env.agents:
         votes = {
             seat: f"vote {SIDES[cast[0]]}" for seat, cast in enumerate(trace["ballots"]) if cast

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from play import LastLegal, every_id
 
 from cogzoo.envs.game import GAMES
 from cogzoo.training import evaluate, evaluation, load_agent
@@ -11,7 +12,6 @@ from cogzoo.training.agent import SHIPPED
 from cogzoo.training.report import estimate
 from cogzoo.training.scenarios import fixed_opponents, list_scenarios, opponents_of
 from cogzoo.training.settings import Settings
-from play import LastLegal, every_id
 
 
 @every_id

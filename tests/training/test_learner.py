@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 import torch
+from play import LastLegal, every_id, legal, short
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from stable_baselines3.common.callbacks import ConvertCallback
@@ -18,7 +19,6 @@ from cogzoo.training.masking import log_probabilities, sample
 from cogzoo.training.network import Network
 from cogzoo.training.settings import Settings
 from cogzoo.training.tables import Match
-from play import LastLegal, every_id, legal, short
 
 
 def learner(id, odds=None, **given):
@@ -29,7 +29,7 @@ def learner(id, odds=None, **given):
 
 
 def decide(kept, seats, values):
-    rows = kept.open_rows(np.array(seats, int))
+    rows = kept.open_rows(np.array(seats, int), np.zeros(len(seats), int))
     kept.values[rows] = values
 
 
@@ -53,6 +53,18 @@ def test_an_idle_seats_last_decision_waits_across_rollouts_for_the_score():
     assert kept.returns[:3].tolist() == [0.5 * (5 + 0.5 * (8 - 5)), 0.5**2 * -8, 8]
     kept.keep_open_rows()
     assert kept.size == 0
+
+
+def test_team_credit_goes_to_all_but_a_games_last_decisions():
+    kept = Decisions(2, 3, (1,), 1, gamma=1, gae_lambda=0)
+    decide(kept, [0, 1], [0, 0])
+    pay(kept)
+    decide(kept, [0, 1], [2, 4])
+    pay(kept, (5, 5), terminated=True)
+    kept.estimate_advantages()
+    kept.credit_teams(0.5)
+    assert kept.advantages[:4].tolist() == [2 + 0.5 * 4, 4 + 0.5 * 2, 3, 1]
+    assert kept.returns[:4].tolist() == [2, 4, 5, 5]
 
 
 def test_a_truncated_game_bootstraps_from_its_last_decision():

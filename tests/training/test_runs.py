@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from play import every_id, short
 from stable_baselines3.common.callbacks import ConvertCallback
 
 from cogzoo.envs import make_batch, rumor_v0
 from cogzoo.training import evaluate, load_agent, storage, train
 from cogzoo.training.checkpoint import read_checkpoint
 from cogzoo.wrappers import Lineup
-from play import every_id, short
 
 TINY = {"num_games": 16, "batch_size": 128, "width": 8, "peer_width": 4, "threads": 1}
 LEAGUE = {

@@ -1,0 +1,87 @@
+"""`make bench`: measures everything in one run, and writes the figures into docs/speed.md."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import batches
+import footprint
+import learners
+import single_envs
+from speed_page import write_page
+
+from cogzoo.envs.game import GAMES
+
+HERE = Path(__file__).parent
+RESULTS = HERE.parent / "runs" / "bench.json"
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Processes started inside keep to the same cores."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def hardware() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    cpu = dict(map(str.strip, line.split(":", 1)) for line in lines if ":" in line)
+    model = f"{cpu.get('model name', platform.machine())} (family {cpu.get('cpu family', '?')})"
+    packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "torch"))
+    peers = [
+        line
+        for line in (HERE / "peers.txt").read_text().split()
+        if line.startswith(("jax=", "jaxm", "mpe"))
+    ]
+    packages += "".join(f", {pin.replace('==', ' ')}" for pin in peers)
+    return f"{model}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
+
+
+def measure(peers_python: str) -> dict[str, Any]:
+    def peers() -> Any:
+        return json.loads(subprocess.check_output([peers_python, HERE / "peers.py"]))
+
+    trained = ("hidden_agenda_plan", "rumor")
+    parts = {
+        "peers": (1, peers),
+        "batches": (1, lambda: list(batches.time_batches())),
+        "plan_ticks": (1, batches.time_plan_ticks),
+        "single": (1, lambda: [single_envs.time_single_env(*each) for each in batches.configs()]),
+        "vec_env": (
+            1,
+            lambda: [batches.time_vec_env(id, n) for id in GAMES for n in (1, 64, 4096)],
+        ),
+        "evaluation": (1, lambda: [batches.time_evaluation(id) for id in trained]),
+        "threads": (2, lambda: list(batches.time_threads())),
+        "learners": (2, lambda: [learners.time_learners(id) for id in trained]),
+        "footprint": (2, lambda: [footprint.measure_footprint(id) for id in GAMES]),
+    }
+    results: dict[str, Any] = {"hardware": hardware()}
+    for name, (cores, part) in parts.items():
+        with on_cores(cores):
+            seconds = batches.timed(lambda name=name, part=part: results.update({name: part()}))
+        print(f"{name}: {seconds:.0f} s", file=sys.stderr)
+    return results
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--peers", metavar="PYTHON", help="without it, the last run is written again"
+    )
+    if peers_python := parser.parse_args().peers:
+        RESULTS.parent.mkdir(exist_ok=True)
+        RESULTS.write_text(json.dumps(measure(peers_python), indent=1))
+    print(write_page(json.loads(RESULTS.read_text())))
