@@ -98,12 +98,13 @@ class League:
         for role in self.roles:
             fixed = [match for match in self.fixed if match.role == role]
             pool = self._pool_matches(role)
-            pooled = pool_share if pool else 0.0
+            # Until a role has a pool, self-play stands in for it or, if that is off, the bots do.
+            fixed_share = 1 - self_share - pool_share if pool or self_share else 1
             if fixed:
-                odds.update(zip(fixed, (1 - self_share - pooled) * hardness(fixed), strict=True))
-            elif self.grows:
-                odds[self.self_play] += 1 - self_share - pooled
+                odds.update(zip(fixed, fixed_share * hardness(fixed), strict=True))
             if pool:
                 for index in self.generator.choice(len(pool), SEATED_AT_ONCE, p=hardness(pool)):
-                    odds[pool[index]] = odds.get(pool[index], 0) + pooled / SEATED_AT_ONCE
-        return odds
+                    odds[pool[index]] = odds.get(pool[index], 0) + pool_share / SEATED_AT_ONCE
+            elif self_share:
+                odds[self.self_play] += pool_share
+        return odds if any(odds.values()) else {self.self_play: 1.0}

@@ -7,7 +7,7 @@ from ..records import F32, Array, Record, copy, names_of, overlay
 from .gossip import sign
 from .names import MAX_ROUNDS, SEATS
 from .observe import PER_DEGREE, PER_ROUND, share
-from .state import Rules, State, Transcript
+from .state import Heard, Rules, State, Transcript
 
 SEAT_LABELS = tuple(map(str, range(SEATS)))
 
@@ -31,6 +31,12 @@ as_truth = overlay(Truth)
 
 
 @compiled
+def _against_truth(heard: Heard, truth: float) -> None:
+    heard.claim *= truth
+    heard.confidence *= truth
+
+
+@compiled
 def write_state(rules: Rules, game: State, row: Array) -> None:
     out = as_truth(row, 0)
     out.truth = sign(game.truth)
@@ -42,6 +48,6 @@ def write_state(rules: Rules, game: State, row: Array) -> None:
         for rank in range(seat.degree):
             truth.rank_of[seat.neighbours[rank]] = share(rank + 1, PER_DEGREE)
         copy(truth.said, seat.transcript)
-        truth.said.latest.claim *= out.truth
+        _against_truth(truth.said.latest, out.truth)
         for turn in range(MAX_ROUNDS - 1):
-            truth.said.round[turn].claim *= out.truth
+            _against_truth(truth.said.round[turn], out.truth)

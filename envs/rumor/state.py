@@ -23,7 +23,7 @@ class Reply(Record):
 
 class Heard(Record):
     claim: F32  # 1 for A, -1 for B
-    confidence: F32
+    confidence: F32  # with the same sign
 
 
 class Transcript(Record):

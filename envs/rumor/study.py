@@ -27,7 +27,7 @@ STUDY = Study(
         peers=tuple(f"neighbour_{rank}" for rank in range(MAX_DEGREE)),
         present="{}.weight",
         sides=SIDES,
-        signed=r"clue|truth|(own|neighbour).*\.claim",
+        signed=r"clue|truth|(own|neighbour).*\.(claim|confidence)",
         own_side="clue",
     ),
     # The agent's own honest play with its clue inverted: the one mimic that it cannot tell apart.
@@ -36,8 +36,8 @@ STUDY = Study(
         "num_games": 256,
         "rollout_steps": 6,
         "batch_size": 1024,
-        "gae_lambda": 0.3,
-        "team_credit": 0.4,
+        "gae_lambda": 0.6,
+        "team_credit": 0.6,
         # With less, seats settle on their own clues before anyone has learnt to listen.
         "entropy": 0.05,
         "final_entropy": 0.004,

@@ -11,7 +11,6 @@ from .gossip import gossip_vote, sign
 from .names import EMPTY, EVERYONE, NONE, SEATS
 from .score import tally
 from .state import Reply, Rules, State
-from .view import spoke
 
 PER_CONFIDENCE: Any = single(0.01)
 
@@ -70,7 +69,7 @@ def _deliver(game: State) -> None:
             copy(seat.transcript.round[game.turn - 1], heard)
         copy(seat.said[game.turn], reply)
         heard.claim = sign(reply.side)
-        heard.confidence = single(reply.confidence * spoke(reply)) * PER_CONFIDENCE
+        heard.confidence = single(reply.confidence * sign(reply.side)) * PER_CONFIDENCE
         seat.first_claim += sign(reply.side) * (seat.first_claim == 0)
 
 

@@ -133,7 +133,7 @@ def test_a_claim_and_its_token_reach_the_neighbours_and_nobody_else():
         block = (
             "own" if seat == 4 else f"neighbour_{neighbours.index(4)}" if 4 in neighbours else None
         )
-        expected = {"claim": -1, "confidence": 0.8, "token.2": 1} if block else {}
+        expected = {"claim": -1, "confidence": -0.8, "token.2": 1} if block else {}
         assert heard == pytest.approx(
             {f"{block}.latest.{key}": value for key, value in expected.items()}
         )

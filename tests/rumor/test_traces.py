@@ -10,14 +10,16 @@ from cogzoo.envs import make_batch, rumor_v0
 from cogzoo.envs.rumor import names
 from cogzoo.envs.rumor.scenario import aliases, proposition
 
-SIDES = ("A", "B", "split")
+SIDES, SIGNS = ("A", "B", "split"), (1, -1, 0)
 
 
 def check_inboxes(env, observations, edges, inboxes, place):
     for seat, agent in enumerate(env.possible_agents):
         seen = dict(zip(env.feature_names, observations[agent]["observation"], strict=True))
         neighbours = sorted(sum(edge) - seat for edge in edges if seat in edge)
-        sent = {sender: ((1, -1, 0)[claim], sure) for sender, claim, sure in inboxes[seat]}
+        sent = {
+            sender: (SIGNS[claim], SIGNS[claim] * sure) for sender, claim, sure in inboxes[seat]
+        }
         for rank, sender in enumerate(neighbours):
             block = f"neighbour_{rank}.{place}"
             heard = seen[f"{block}.claim"], round(100 * seen[f"{block}.confidence"])
