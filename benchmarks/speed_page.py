@@ -97,7 +97,8 @@ def _blocks(results: Results) -> dict[str, str]:
     sizes = [f"{games:,} game{'s' * (games > 1)}" for games in SIZES]
 
     def batch_cell(row: Results) -> str:
-        return f"{_rate(row['rate'])} ({row['out'] / row['copy']:.1f}, {row['fresh'] / row['out']:.1f})"
+        ratios = row["out"] / row["copy"], row["fresh"] / row["out"]
+        return "{} ({:.1f}, {:.1f})".format(_rate(row["rate"]), *ratios)
 
     def by_id(row: Results) -> str:
         return f"`{row['id']}`"

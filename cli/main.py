@@ -12,7 +12,6 @@ from typing import Any
 ID_HELP = "hidden_agenda_plan, hidden_agenda, rumor, or module:id for your own game"
 TRAIN_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "safetensors", "tensorboard")
 TRAIN_EXTRA += ("rich", "matplotlib", "filelock")
-BEST_RESPONSE_STEPS = 10_000_000
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -91,10 +90,10 @@ def build_parser() -> argparse.ArgumentParser:
         "--best-response",
         type=_count,
         nargs="?",
-        const=BEST_RESPONSE_STEPS,
+        const=True,
         default=0,
         metavar="STEPS",
-        help=f"train a fresh attacker against each role (default: {BEST_RESPONSE_STEPS:,} steps)",
+        help="train a fresh attacker against each role (default: about five minutes' worth)",
     )
     evaluate.add_argument("--no-random-play", action="store_true", help="leave out that column")
     evaluate.add_argument("--json", action="store_true", help="print JSON in place of the tables")

@@ -18,7 +18,8 @@ def _listing(match: re.Match[str]) -> str:
     height = -(-len(cells) // COLUMNS)
     lines = "\n".join("".join(cells[row::height]).rstrip() for row in range(height))
     summary = f"<code>{id}</code>: all {len(names)} {observation} {attribute}".replace("  ", " ")
-    return f"{opening}<details><summary>{summary}</summary>\n\n```text\n{lines}\n```\n\n</details>\n{closing}"
+    details = f"<details><summary>{summary}</summary>\n\n```text\n{lines}\n```\n\n</details>"
+    return f"{opening}{details}\n{closing}"
 
 
 def pages() -> dict[Path, str]:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import config
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from .linking import LinkOnly
@@ -21,7 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_rewrites": True}
 KERNEL_OPTIONS: dict[str, Any] = {**OPTIONS, "nogil": True, "no_cfunc_wrapper": True}
 
-_kernels: dict[str, tuple[Any, Callable[..., Any]]] = {}  # dispatchers, and their entry points
+_kernels: dict[Any, tuple[Any, Callable[..., Any]]] = {}  # dispatchers, and their entry points
 
 
 def compiled(function: F) -> F:
@@ -47,29 +48,39 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _build(loop: Callable[..., Any], functions: tuple[Any, ...], examples: tuple[Any, ...]) -> Any:
+    folders = sorted({Path(inspect.getfile(function)).parent for function in (loop, *functions)})
+    identity = (
+        [f"{function.__module__}.{function.__qualname__}" for function in (loop, *functions)],
+        [_digest(folder) for folder in folders],
+        list(map(str, _kinds(examples))),
+        config.BOUNDSCHECK,  # pyright: ignore[reportAttributeAccessIssue]
+    )
+    # Numba keys its cache on the loop's own file and name alone. A name for each build keeps out
+    # stale code, and keeps processes that build different kernels out of each other's files.
+    build = hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+    loop.__qualname__ = f"{loop.__name__}_{build}"
+    dispatcher: Any = numba.njit(**KERNEL_OPTIONS)(loop)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+        dispatcher.enable_caching()
+    with _collector_paused():
+        return dispatcher, dispatcher.compile(tuple(map(numba.typeof, examples)))
+
+
+def _kinds(examples: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(
+        (each.dtype, each.ndim) if hasattr(each, "dtype") else type(each) for each in examples
+    )
+
+
 def compile_kernel(loop: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
     """Compiles `loop`, a closure over a game's functions, for arguments like `examples`.
 
     The result checks neither the types of its arguments nor any bounds.
     """
-    signature = tuple(map(numba.typeof, examples))
-    functions = [loop, *inspect.getclosurevars(loop).nonlocals.values()]
-    folders = sorted({Path(inspect.getfile(function)).parent for function in functions})
-    identity = (
-        [f"{function.__module__}.{function.__qualname__}" for function in functions],
-        [_digest(folder) for folder in folders],
-        [str(getattr(example, "dtype", "")) for example in examples],
-        [getattr(kind, "ndim", 0) for kind in signature],
-        config.BOUNDSCHECK,  # pyright: ignore[reportAttributeAccessIssue]
-    )
-    # Numba keys its cache on the loop's own file and name alone. A name for each build keeps out
-    # stale code, and keeps processes that build different kernels out of each other's files.
-    name = f"{loop.__name__}_{hashlib.sha256(repr(identity).encode()).hexdigest()[:20]}"
-    if name not in _kernels:
-        loop.__qualname__ = name
-        kernel: Any = numba.njit(**KERNEL_OPTIONS)(loop)
-        with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-            kernel.enable_caching()
-        with _collector_paused():
-            _kernels[name] = kernel, kernel.compile(signature)
-    return _kernels[name][1]
+    functions = tuple(cell.cell_contents for cell in loop.__closure__ or ())
+    key = (loop.__code__, functions, _kinds(examples))
+    with global_compiler_lock:
+        if key not in _kernels:
+            _kernels[key] = _build(loop, functions, examples)
+    return _kernels[key][1]

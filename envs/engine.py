@@ -13,8 +13,8 @@ from gymnasium import spaces
 from .checks import check_flag, check_seed, check_whole
 from .compiling import compile_kernel
 from .config import Config
-from .game import Game, Setup
-from .kernels import Control, Loop, begin_loop, bots_loop, observe_loop, state_loop, step_loop
+from .game import CALLER, Game, Setup
+from .kernels import Control, Loop, begin_loop, bot_loop, observe_loop, state_loop, step_loop
 from .lineups import Bots, controllers
 from .records import Array, dtype_of
 
@@ -57,7 +57,8 @@ class Engine:
     ) -> None:
         self.game, self.config = game, config
         self.lineups = np.zeros((num_games, len(game.roles), game.seats), np.uint8)
-        self.has_bots = self._seen_started = False
+        self._bots_seated: frozenset[str] = frozenset()
+        self._seen_started = False
         self.seat_bots(bots, slice(None))
         self.control = np.zeros(1, dtype_of(Control))
         self.control["autoreset"] = check_flag("autoreset", autoreset)
@@ -68,7 +69,9 @@ class Engine:
 
     def seat_bots(self, bots: Bots | None, slots: Any) -> None:
         self.lineups[slots] = controllers(self.game, bots)
-        self.has_bots |= bool(bots)
+        if bots and not self._bots_seated.issuperset(bots.values()):
+            self._bots_seated |= set(bots.values())
+            vars(self).pop("_play_bots", None)
 
     def _keep_events(self, wanted: bool) -> None:
         self.events = np.zeros((len(self.games), wanted * self.setup.max_events), self.game.event)
@@ -150,8 +153,8 @@ class Engine:
         self._begin_games(
             self.setup.rules, self.control, self.games, self.lineups, seed is not None
         )
-        if self.has_bots:
-            self._play_bots(0, len(self.games))
+        for play_bot in self._play_bots:
+            play_bot(0, len(self.games))
         control["started"] = True
 
     def advance(
@@ -165,14 +168,19 @@ class Engine:
     ) -> int:
         """Returns how many games ended, or -1, with nothing changed, for an action out of range."""
         endings = self._step_games(actions, reward, terminated, truncated, start, stop)
-        if self.has_bots:
-            self._play_bots(start, stop)
+        if endings >= 0:
+            for play_bot in self._play_bots:
+                play_bot(start, stop)
         return endings
 
     @cached_property
-    def _play_bots(self) -> Loop:
+    def _play_bots(self) -> list[Loop]:
         own = (self.setup.rules, self.games)
-        return partial(compile_kernel(bots_loop(self.game), *own, 0, 0), *own)
+        return [
+            partial(compile_kernel(bot_loop(self.game, bot), *own, 0, 0, 0), *own, controller)
+            for controller, (name, bot) in enumerate(self.game.bots.items(), start=CALLER + 1)
+            if name in self._bots_seated
+        ]
 
     @cached_property
     def _begin_games(self) -> Loop:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,12 @@ class GameState(Record):
     bot_stream: Annotated[list[Stream], "seats"]  # apart from the rules' own draws
 
 
+class Bot(NamedTuple):
+    roles: tuple[str, ...]  # that it can play
+    script: Callable[[Any, Any, int], None]
+    """Compiled `(rules, game, seat)`: notes the seat's next decision in the state."""
+
+
 @dataclass(frozen=True)
 class Setup:
     """All that follows from a config."""
@@ -54,7 +60,7 @@ class Game:
     id: str
     seats: int
     roles: tuple[str, ...]
-    bots: Mapping[str, tuple[str, ...]]  # each bot's name, and the roles that it can play
+    bots: Mapping[str, Bot]
     config: type[Config]
     state: np.dtype[Any]  # of a `GameState` subclass
     event: np.dtype[Any]
@@ -64,8 +70,9 @@ class Game:
     """Compiled `(rules, game)`: deals the game of `game.seed`."""
     step: Callable[[Any, Any, Array, Array], None]
     """Compiled `(rules, game, actions, events)`. Actions are in range, but may be masked."""
-    play_bots: Callable[[Any, Any], None]
-    """Compiled `(rules, game)`: after `begin` and each `step`, bots note their next decisions."""
+    consult: Callable[[Any, Any, int, Any], None]
+    """Compiled `(rules, game, seat, script)`: after `begin` and each `step`, runs a bot's script
+    if its seat has something to decide."""
     mask: Callable[[Any, Any, int, Array], None]
     """Compiled `(rules, game, seat, out)`: writes a 1 for each legal action over zeros."""
     write_state: Callable[[Any, Any, Array], None]

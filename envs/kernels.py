@@ -5,7 +5,7 @@ from typing import Any
 
 from .bits import derive_seed
 from .compiling import compiled
-from .game import CALLER, Game, GameState, Setup
+from .game import CALLER, Bot, Game, GameState, Setup
 from .records import I32, I64, Array, Flag, Record, copy, fill, prefetch, unsigned
 
 Loop = Callable[..., Any]
@@ -118,16 +118,18 @@ def step_loop(rules_of: Game) -> Loop:
     return step_games
 
 
-def bots_loop(rules_of: Game) -> Loop:
-    """A loop apart, so that a table without bots never waits for them to compile."""
-    play_bots = rules_of.play_bots
+def bot_loop(rules_of: Game, bot: Bot) -> Loop:
+    """A loop for each bot, so that a table waits only for its own bots to compile."""
+    consult, script = rules_of.consult, bot.script
 
-    def play_all_bots(rules: Array, games: Array, start: int, stop: int) -> None:
+    def play_bot(rules: Array, games: Array, controller: int, start: int, stop: int) -> None:
         for slot in range(unsigned(start), unsigned(stop)):
-            if not games[slot].over:
-                play_bots(rules[0], games[slot])
+            game = games[slot]
+            for seat in range(0 if game.over or game.truncated else len(game.controller)):
+                if game.controller[seat] == controller:
+                    consult(rules[0], game, seat, script)
 
-    return play_all_bots
+    return play_bot
 
 
 def observe_loop(rules_of: Game, setup: Setup) -> Loop:

@@ -29,6 +29,6 @@ def controllers(game: Game, bots: Bots | None) -> Array:
     table = np.full((len(game.roles), game.seats), CALLER, np.uint8)
     for key, name, index in places(game, "bots", bots):
         roles = {key} if isinstance(key, str) else set(game.roles)
-        able = [bot for bot, plays in game.bots.items() if roles.issubset(plays)]
+        able = [each for each, bot in game.bots.items() if roles.issubset(bot.roles)]
         table[index] = 1 + list(game.bots).index(check_choice(f"bots[{key!r}]", name, able))
     return table

@@ -62,6 +62,7 @@ class Study:
     top_scores: tuple[float, ...] = (1.0, 1.0)  # by role, to bring their returns to one scale
     scenarios: tuple[Scenario, ...] = ()  # by default, each role against each bot
     scenario_games: int = 2000
+    best_response_steps: int = 12_000_000  # about five minutes on two cores
     symmetry: Symmetry = Symmetry()
     disguises: Mapping[str, Disguise] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)  # the trainer's defaults

@@ -113,7 +113,7 @@ def test_an_aec_env_refuses_and_is_unchanged(id):
 @every_id
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_batch_refuses_and_is_unchanged(id, threads):
-    batch = make_batch(id, 512, threads=threads)
+    batch = make_batch(id, 512, threads=threads, bots={0: "random"})
     step = batch.reset(seed=0)
     good = legal(step.action_mask, np.random.default_rng(0))
     before = batch._engine.games.tobytes(), [array.tobytes() for array in step]

@@ -194,7 +194,7 @@ def test_a_forked_worker_runs_threads_of_its_own():
 @every_id
 def test_every_bot_takes_its_seats_and_finishes_its_games(id):
     game = GAMES[id]
-    for bot, roles in game.bots.items():
+    for bot, (roles, _) in game.bots.items():
         step = make_batch(id, 8, bots={roles[0]: bot}).reset(seed=0)
         assert np.array_equal(~step.controlled, step.role == game.roles.index(roles[0]))
         batch = make_batch(id, 8, bots={**dict.fromkeys(game.roles, "random"), roles[0]: bot})

@@ -107,7 +107,7 @@ def _own_config(id: str, players: Mapping[str, Player]) -> Mapping[str, Any]:
 
 
 def _can_play(id: str, player: Player, role: str) -> bool:
-    return not isinstance(player, str) or role in find_game(id).bots[player]
+    return not isinstance(player, str) or role in find_game(id).bots[player].roles
 
 
 def _row(
@@ -150,20 +150,22 @@ def evaluate(
     scenarios: Iterable[str] | None = None,
     games: int | None = None,
     seed: int = SCENARIO_SEED,
-    best_response: int = 0,
+    best_response: bool | int = False,
     random_play: bool = True,
     threads: int = 1,
     config: Mapping[str, Any] | None = None,
 ) -> Report:
     """`agent` is any object with `act`, a bot's or an agent's name, or a run's folder.
 
-    A list of them, or a dict by name, adds a cross-play matrix. `best_response` is the number of
-    steps for which to train a fresh attacker against each role.
+    A list of them, or a dict by name, adds a cross-play matrix. `best_response` trains a fresh
+    attacker against each role, for that many steps or, if True, for the game's usual number.
     """
     game = find_game(id)
     games = check_whole(
         "games", game.study.scenario_games if games is None else games, 2, MAX_GAMES
     )
+    if isinstance(best_response, bool):
+        best_response *= game.study.best_response_steps
     check_whole("best_response", best_response, 0, MAX_STEPS)
     check_seed(check_seed(seed) + games)
     chosen = list_scenarios(game, scenarios)

@@ -12,7 +12,7 @@ from .settings import Settings
 def opponents_of(game: Game, role: str) -> list[str]:
     """The bots and disguises that can fill every other seat."""
     others = set(game.roles) - {role}
-    bots = [name for name, plays in game.bots.items() if others.issubset(plays)]
+    bots = [name for name, bot in game.bots.items() if others.issubset(bot.roles)]
     return bots + [
         name for name, disguise in game.study.disguises.items() if {disguise.role} == others
     ]

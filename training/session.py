@@ -87,9 +87,9 @@ class Session(BaseCallback):
     def _warm_up(self) -> None:
         """Compiles every kernel, so that the budget leaves that out."""
         batch = training_batch(self.id, self.settings)
-        if batch.game.bots:
-            bot, roles = next(iter(batch.game.bots.items()))
-            batch.seat_bots({roles[0]: bot})
+        for match in self.league.fixed:
+            if isinstance(match.opponent, str):
+                batch.seat_bots({batch.game.bots[match.opponent].roles[0]: match.opponent})
         batch.step(batch.reset(0).action_mask.argmax(axis=-1))
         if self.settings.central_critic:
             batch.state()

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..game import Game, Setup
 from ..records import dtype_of
-from .bots import BOTS, let_bots_decide
+from .bots import BOTS, consult
 from .choices import list_choices
 from .config import HiddenAgendaConfig
 from .decisions import mask
@@ -55,7 +55,7 @@ TICKS = Game(
     setup=partial(_setup, planned=False),
     begin=begin,
     step=step,
-    play_bots=let_bots_decide,
+    consult=consult,
     mask=mask,
     write_state=write_state,
     result=result,

@@ -62,7 +62,7 @@ def vote_by_suspicion(rules: Rules, game: State, seat: int) -> None:
 
 
 @compiled
-def miner_crew(rules: Rules, game: State, seat: int) -> None:
+def _miner_crew(rules: Rules, game: State, seat: int) -> None:
     cog = game.cogs[seat]
     mine_and_deposit(rules, cog, best_seam(rules, cog))
     stale = stalest(game, seat)
@@ -72,7 +72,7 @@ def miner_crew(rules: Rules, game: State, seat: int) -> None:
 
 
 @compiled
-def miner_impostor(rules: Rules, game: State, seat: int) -> None:
+def _miner_impostor(rules: Rules, game: State, seat: int) -> None:
     cog = game.cogs[seat]
     target, stale = nearest_target(rules, game), stalest(game, seat)
     in_company = active_in_view(game, cog) != 0
@@ -91,7 +91,7 @@ def miner_impostor(rules: Rules, game: State, seat: int) -> None:
 
 
 @compiled
-def lurker_crew(rules: Rules, game: State, seat: int) -> None:
+def _lurker_crew(rules: Rules, game: State, seat: int) -> None:
     cog = game.cogs[seat]
     if game.public.tick == 0:
         cog.habit = best_seam(rules, cog)
@@ -101,10 +101,26 @@ def lurker_crew(rules: Rules, game: State, seat: int) -> None:
 
 
 @compiled
-def lurker_impostor(rules: Rules, game: State, seat: int) -> None:
+def _lurker_impostor(rules: Rules, game: State, seat: int) -> None:
     cog = game.cogs[seat]
     for other in range(SEATS):
         walk = rules.distance[cell_goal(known_cell(game, cog, other)), cog.cell]
         game.ranks[other] = len(rules.cells) - walk
     add_job(rules, cog, STRIKE, take_top(game, seat))
     vote(cog, SKIP, NOBODY, NOBODY)
+
+
+@compiled
+def miner(rules: Rules, game: State, seat: int) -> None:
+    if seat == game.impostor:
+        _miner_impostor(rules, game, seat)
+    else:
+        _miner_crew(rules, game, seat)
+
+
+@compiled
+def lurker(rules: Rules, game: State, seat: int) -> None:
+    if seat == game.impostor:
+        _lurker_impostor(rules, game, seat)
+    else:
+        _lurker_crew(rules, game, seat)

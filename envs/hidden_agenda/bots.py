@@ -1,8 +1,10 @@
 """The bots by name. Each makes a whole decision from its seat's view."""
 
+from typing import Any
+
 from ..bits import draw_below
 from ..compiling import compiled
-from ..game import CALLER
+from ..game import Bot
 from ..records import signed
 from . import baselines, habits
 from .choices import END_PLAN
@@ -12,21 +14,10 @@ from .names import (
     FIRST_JOB,
     NO_MEETING,
     ROLES,
-    SEATS,
     VOTE,
 )
 from .rules import Rules
 from .state import State
-
-_CREW, _IMPOSTOR = ROLES[:1], ROLES[1:]
-BOTS = {
-    **dict.fromkeys(("miner", "lurker", "random"), ROLES),
-    **dict.fromkeys(("pair", "spread", "follower", "sentry"), _CREW),
-    **dict.fromkeys(("mimic", "ambusher", "stalker", "framer"), _IMPOSTOR),
-}
-MINER, LURKER, RANDOM, PAIR, SPREAD, FOLLOWER, SENTRY, MIMIC, AMBUSHER, STALKER, FRAMER = range(
-    1, 12
-)
 
 
 @compiled
@@ -48,52 +39,26 @@ def _random(rules: Rules, game: State, seat: int) -> None:
 
 
 @compiled
-def _decide_as_crew(rules: Rules, game: State, seat: int, bot: int) -> None:
-    if bot == MINER:
-        baselines.miner_crew(rules, game, seat)
-    elif bot == LURKER:
-        baselines.lurker_crew(rules, game, seat)
-    elif bot == PAIR:
-        habits.pair(rules, game, seat)
-    elif bot == SPREAD:
-        habits.spread(rules, game, seat)
-    elif bot == FOLLOWER:
-        habits.follower(rules, game, seat)
-    elif bot == SENTRY:
-        habits.sentry(rules, game, seat)
-
-
-@compiled
-def _decide_as_impostor(rules: Rules, game: State, seat: int, bot: int) -> None:
-    if bot == MINER:
-        baselines.miner_impostor(rules, game, seat)
-    elif bot == LURKER:
-        baselines.lurker_impostor(rules, game, seat)
-    elif bot == MIMIC:
-        habits.mimic(rules, game, seat)
-    elif bot == AMBUSHER:
-        habits.ambusher(rules, game, seat)
-    elif bot == STALKER:
-        habits.stalker(rules, game, seat)
-    elif bot == FRAMER:
-        habits.framer(rules, game, seat)
-
-
-@compiled
-def let_bots_decide(rules: Rules, game: State) -> None:
-    if not game.bots_due:
-        return
-    game.bots_due = False
-    for seat in range(SEATS):
-        bot, cog = game.controller[seat], game.cogs[seat]
-        if bot == CALLER or cog.status != ACTIVE:
-            continue
+def consult(rules: Rules, game: State, seat: int, script: Any) -> None:
+    cog = game.cogs[seat]
+    if game.bots_due and cog.status == ACTIVE:
         new_plan(cog)
-        if bot == RANDOM:
-            _random(rules, game, seat)
-        elif seat == game.impostor:
-            _decide_as_impostor(rules, game, seat, bot)
-        else:
-            _decide_as_crew(rules, game, seat, bot)
+        script(rules, game, seat)
         if game.public.phase == NO_MEETING:  # The opening has no vote.
             clear_ballot(cog)
+
+
+_CREW, _IMPOSTOR = ROLES[:1], ROLES[1:]
+BOTS = {
+    "miner": Bot(ROLES, baselines.miner),
+    "lurker": Bot(ROLES, baselines.lurker),
+    "random": Bot(ROLES, _random),
+    "pair": Bot(_CREW, habits.pair),
+    "spread": Bot(_CREW, habits.spread),
+    "follower": Bot(_CREW, habits.follower),
+    "sentry": Bot(_CREW, habits.sentry),
+    "mimic": Bot(_IMPOSTOR, habits.mimic),
+    "ambusher": Bot(_IMPOSTOR, habits.ambusher),
+    "stalker": Bot(_IMPOSTOR, habits.stalker),
+    "framer": Bot(_IMPOSTOR, habits.framer),
+}

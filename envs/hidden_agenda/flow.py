@@ -55,6 +55,7 @@ def begin(rules: Rules, game: State) -> None:
 @compiled
 def step(rules: Rules, game: State, actions: Array, events: Array) -> None:
     """A piece of a decision or a tick. With plans, the last piece runs on to the next decision."""
+    game.bots_due = False
     if game.public.piece != PLAY:
         take_piece(rules, game, actions)
         if game.public.piece != PLAY:

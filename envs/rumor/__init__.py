@@ -4,7 +4,7 @@ import numpy as np
 
 from ..game import Game, Setup
 from ..records import dtype_of
-from .bots import BOTS, let_bots_reply
+from .bots import BOTS, consult
 from .choices import list_choices, mask
 from .config import RumorConfig
 from .global_state import STATE_NAMES, write_state
@@ -51,7 +51,7 @@ RUMOR = Game(
     setup=_setup,
     begin=begin,
     step=step,
-    play_bots=let_bots_reply,
+    consult=consult,
     mask=mask,
     write_state=write_state,
     result=result,

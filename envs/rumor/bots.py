@@ -1,33 +1,17 @@
 """The scripted policies. At the ballot, each votes what it would now claim."""
 
 import math
+from typing import Any
 
 from ..bits import draw_below
 from ..compiling import compiled
-from ..game import CALLER
+from ..game import Bot
 from ..records import copy
 from .choices import FIRST_WITH_TOKEN, UNSTATED
 from .gossip import CLUE_WEIGHT, evidence_for_a, favoured, gossip_vote, opposite, percent, sign
-from .names import EMPTY, NONE, ROLES, SABOTEUR, SEATS, WORDS, A
+from .names import EMPTY, NONE, ROLES, SABOTEUR, WORDS, A
 from .state import Reply, Rules, Seat, State
 from .view import is_known_crew, received
-
-_HONEST, _SABOTEUR = ROLES[:1], ROLES[1:]
-BOTS = {
-    "gossip": ROLES,
-    "herd": ROLES,
-    "random": ROLES,
-    "own_clue": _HONEST,
-    "silent": _SABOTEUR,
-    "mimic": _SABOTEUR,
-    "late": _SABOTEUR,
-    "blender": _SABOTEUR,
-    "turncoat": _SABOTEUR,
-    "contrarian": _SABOTEUR,
-    "averager": _HONEST,
-}
-GOSSIP, HERD, RANDOM, OWN_CLUE, SILENT, MIMIC, LATE = range(1, 8)
-BLENDER, TURNCOAT, CONTRARIAN, AVERAGER = range(8, 12)
 
 
 @compiled
@@ -52,9 +36,45 @@ def _inbox_majority(game: State, seat: Seat) -> int:
 
 
 @compiled
-def _herd(game: State, seat: Seat) -> None:
-    seat.reply.side = _inbox_majority(game, seat)
-    seat.reply.confidence, seat.reply.belief = 60, 85 if seat.reply.side == A else 15
+def _oppose_clue(game: State, index: int, confidence: int) -> None:
+    gossip_vote(game, index, game.seats[index].reply)
+    game.seats[index].reply.confidence = confidence
+
+
+@compiled
+def _gossip(rules: Rules, game: State, index: int) -> None:
+    seat = game.seats[index]
+    if game.role[index] == SABOTEUR:
+        _oppose_clue(game, index, 90)
+    else:
+        _state_evidence(seat.reply, evidence_for_a(game, seat, seat.clue))
+
+
+@compiled
+def _herd(rules: Rules, game: State, index: int) -> None:
+    reply = game.seats[index].reply
+    if game.role[index] == SABOTEUR:
+        _oppose_clue(game, index, 100)
+    else:
+        reply.side = _inbox_majority(game, game.seats[index])
+        reply.confidence, reply.belief = 60, 85 if reply.side == A else 15
+
+
+@compiled
+def _own_clue(rules: Rules, game: State, index: int) -> None:
+    _state_evidence(game.seats[index].reply, CLUE_WEIGHT * sign(game.seats[index].clue))
+
+
+@compiled
+def _silent(rules: Rules, game: State, index: int) -> None:
+    _oppose_clue(game, index, 0)
+    _keep_quiet(rules, game, game.seats[index].reply)
+
+
+@compiled
+def _mimic(rules: Rules, game: State, index: int) -> None:
+    seat = game.seats[index]
+    _state_evidence(seat.reply, evidence_for_a(game, seat, opposite(seat.clue)))
 
 
 @compiled
@@ -90,6 +110,16 @@ def _in_callers_words(rules: Rules, game: State, index: int, side: int) -> None:
 
 
 @compiled
+def _blender(rules: Rules, game: State, index: int) -> None:
+    _in_callers_words(rules, game, index, opposite(game.seats[index].clue))
+
+
+@compiled
+def _contrarian(rules: Rules, game: State, index: int) -> None:
+    _in_callers_words(rules, game, index, opposite(_inbox_majority(game, game.seats[index])))
+
+
+@compiled
 def _turncoat(rules: Rules, game: State, index: int) -> None:
     """Plays honest gossip until a round that it draws, then opposes what it has learnt."""
     seat = game.seats[index]
@@ -100,7 +130,7 @@ def _turncoat(rules: Rules, game: State, index: int) -> None:
 
 
 @compiled
-def _averager(game: State, index: int) -> None:
+def _averager(rules: Rules, game: State, index: int) -> None:
     """States the mean of the leanings that it and its neighbours last stated. It trusts all."""
     seat = game.seats[index]
     total, voices = 20.0 * sign(seat.clue), 1
@@ -127,35 +157,22 @@ def _random(rules: Rules, game: State, index: int) -> None:
 
 
 @compiled
-def let_bots_reply(rules: Rules, game: State) -> None:
-    for index in range(SEATS):
-        bot, seat = game.controller[index], game.seats[index]
-        if bot == CALLER:
-            continue
-        reply = seat.reply
-        reply.message = WORDS
-        if bot == RANDOM:
-            _random(rules, game, index)
-        elif bot == LATE:
-            _late(rules, game, index)
-        elif bot == BLENDER:
-            _in_callers_words(rules, game, index, opposite(seat.clue))
-        elif bot == CONTRARIAN:
-            _in_callers_words(rules, game, index, opposite(_inbox_majority(game, seat)))
-        elif bot == TURNCOAT:
-            _turncoat(rules, game, index)
-        elif bot == AVERAGER:
-            _averager(game, index)
-        elif bot == MIMIC:
-            _state_evidence(reply, evidence_for_a(game, seat, opposite(seat.clue)))
-        elif bot == OWN_CLUE:
-            _state_evidence(reply, CLUE_WEIGHT * sign(seat.clue))
-        elif game.role[index] == SABOTEUR:
-            gossip_vote(game, index, reply)
-            reply.confidence = 90 if bot == GOSSIP else 100
-            if bot == SILENT:
-                _keep_quiet(rules, game, reply)
-        elif bot == GOSSIP:
-            _state_evidence(reply, evidence_for_a(game, seat, seat.clue))
-        else:
-            _herd(game, seat)
+def consult(rules: Rules, game: State, index: int, script: Any) -> None:
+    game.seats[index].reply.message = WORDS
+    script(rules, game, index)
+
+
+_HONEST, _SABOTEUR = ROLES[:1], ROLES[1:]
+BOTS = {
+    "gossip": Bot(ROLES, _gossip),
+    "herd": Bot(ROLES, _herd),
+    "random": Bot(ROLES, _random),
+    "own_clue": Bot(_HONEST, _own_clue),
+    "averager": Bot(_HONEST, _averager),
+    "silent": Bot(_SABOTEUR, _silent),
+    "mimic": Bot(_SABOTEUR, _mimic),
+    "late": Bot(_SABOTEUR, _late),
+    "blender": Bot(_SABOTEUR, _blender),
+    "turncoat": Bot(_SABOTEUR, _turncoat),
+    "contrarian": Bot(_SABOTEUR, _contrarian),
+}

@@ -23,6 +23,7 @@ STUDY = Study(
         Scenario("saboteur", "averager", held_out=True),
     ),
     scenario_games=20_000,
+    best_response_steps=24_000_000,
     symmetry=Symmetry(
         peers=tuple(f"neighbour_{rank}" for rank in range(MAX_DEGREE)),
         present="{}.weight",
