@@ -7,11 +7,12 @@ import numpy as np
 from gymnasium import spaces
 
 from .checks import check_choice, check_whole
-from .engine import Engine
+from .engine import STEP_DTYPES, Engine
 from .face import RENDER_MODES, Face
 from .records import Array
 
 MASK_PLACES = ("observation", "info")
+FLOAT32, INT8 = STEP_DTYPES[:2]
 
 
 class Adapter(Face):
@@ -32,7 +33,7 @@ class Adapter(Face):
             agent: spaces.Discrete(engine.action_count) for agent in self.possible_agents
         }
         self._actions = np.zeros((1, engine.game.seats), np.int64)
-        self._scratch = engine.blank_step(1)
+        self._scratch, self._shapes = engine.blank_step(1), engine.step_shapes(1)
 
     def _observation_space(self) -> spaces.Space[Any]:
         features = self._engine.observation_space()
@@ -56,21 +57,17 @@ class Adapter(Face):
 
     def _look(self) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         """Every seat's observation and info, in new arrays."""
-        engine, scratch, agents = self._engine, self._scratch, self.possible_agents
-        features, masks = np.empty_like(scratch.observation), np.empty_like(scratch.action_mask)
+        engine, scratch = self._engine, self._scratch
+        features, masks = np.empty(self._shapes[0], FLOAT32), np.empty(self._shapes[1], INT8)
         engine.observe(engine.games, features, masks, scratch.role, scratch.controlled, 0, 1)
         observations, infos = {}, {}
+        seats = zip(self.possible_agents, features[0], masks[0], strict=False)
         if self.mask == "info":
-            for seat, agent in enumerate(agents):
-                observations[agent] = features[0, seat]
-                infos[agent] = {"action_mask": masks[0, seat]}
+            for agent, seen, mask in seats:
+                observations[agent], infos[agent] = seen, {"action_mask": mask}
         else:
-            for seat, agent in enumerate(agents):
-                observations[agent] = {
-                    "observation": features[0, seat],
-                    "action_mask": masks[0, seat],
-                }
-                infos[agent] = {}
+            for agent, seen, mask in seats:
+                observations[agent], infos[agent] = {"observation": seen, "action_mask": mask}, {}
         return observations, infos
 
     def _outcome(self) -> tuple[dict[str, float], dict[str, bool], dict[str, bool]]:

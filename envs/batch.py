@@ -125,7 +125,7 @@ class Batch(Face):
             fits = isinstance(array, np.ndarray) and (array.shape, array.dtype) == (shape, dtype)
             if not (fits and array.flags.carray):
                 given = f"{getattr(array, 'dtype', type(array).__name__)} {np.shape(array)}"
-                valid = f"a writable, contiguous {np.dtype(dtype)} array of shape {shape}"
+                valid = f"a writable, contiguous {dtype} array of shape {shape}"
                 raise ValueError(f"out.{name} must be {valid}, not {given}")
         return out
 

@@ -33,7 +33,7 @@ class Step(NamedTuple):
     truncated: Array
 
 
-STEP_DTYPES = (np.float32, np.int8, np.float32, np.int8, np.bool_, np.bool_, np.bool_)
+STEP_DTYPES = tuple(map(np.dtype, ("float32", "int8", "float32", "int8", "bool", "bool", "bool")))
 
 
 @lru_cache(maxsize=32)

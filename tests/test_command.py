@@ -10,7 +10,7 @@ from cogzoo.cli.main import main
 
 def test_train_takes_a_settings_file_and_ends_with_the_table(tmp_path, capsys):
     settings = (
-        "\ufeffminutes = 9\r\nnum_games = 8\r\nrole = 'honest'\r\n\r\n[config]\r\nrounds = 3\r\n"
+        "\ufeffminutes = 9\r\nNum_Games = 8\r\nrole = 'Honest'\r\n\r\n[config]\r\nrounds = 3\r\n"
     )
     (tmp_path / "run.toml").write_bytes(settings.encode())
     flags = (

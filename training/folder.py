@@ -18,11 +18,24 @@ RUN, LOCK = "run.json", ".lock"
 BUDGET = ("steps", "minutes")
 
 
+def _in_lower_case(value: Any) -> Any:
+    """Every key and name is, but for paths."""
+    if isinstance(value, dict):
+        lowered = {key.lower(): _in_lower_case(each) for key, each in value.items()}
+        if len(lowered) < len(value):
+            raise ValueError(f"two of the keys {list(value)} differ only in case")
+        return lowered
+    if isinstance(value, list):
+        return list(map(_in_lower_case, value))
+    is_name = isinstance(value, str) and "/" not in value and not Path(value).is_dir()
+    return value.strip().lower() if is_name else value
+
+
 def read_settings_file(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        return _in_lower_case(tomllib.loads(path.read_text("utf-8-sig")))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not TOML in UTF-8: {error}") from None
+        raise ValueError(f"{path} cannot be read as TOML in UTF-8: {error}") from None
 
 
 def with_overrides(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

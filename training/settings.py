@@ -20,6 +20,12 @@ def _optional(check: Callable[[str, Any], Any]) -> Any:
     return setting(None, lambda name, value: None if value is None else check(name, value))
 
 
+def _check_steps(name: str, value: Any, low: int = 1) -> int:
+    """People write these as 2e7."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return check_whole(name, int(value) if is_whole else value, low, MAX_STEPS)
+
+
 def _names(name: str, value: Any) -> tuple[str, ...]:
     names = [value] if isinstance(value, str) else value or ()
     if not isinstance(names, list | tuple) or not all(isinstance(each, str) for each in names):
@@ -37,7 +43,7 @@ def _table(name: str, value: Any) -> dict[str, Any]:
 class Settings(Validated):
     """A step is a decision that a learner makes. The docs on training explain each setting."""
 
-    steps: int | None = _optional(partial(check_whole, low=1, high=MAX_STEPS))
+    steps: int | None = _optional(_check_steps)
     minutes: float | None = _optional(partial(check_real, low=1e-6, high=1e6))
     seed: int = whole(0, -(2**63), 2**63 - 1)
     threads: int = whole(2, 1, MAX_THREADS)
@@ -49,9 +55,9 @@ class Settings(Validated):
     self_share: float = real(0.15, 0, 1)
     pool_share: float = real(0.35, 0, 1)
     pool_size: int = whole(24, 1, 256)
-    snapshot_every: int = whole(2_000_000, 1, MAX_STEPS)
-    exploiter_every: int = whole(4_000_000, 1, MAX_STEPS)
-    exploiter_steps: int = whole(1_000_000, 0, MAX_STEPS)
+    snapshot_every: int = setting(2_000_000, _check_steps)
+    exploiter_every: int = setting(4_000_000, _check_steps)
+    exploiter_steps: int = setting(1_000_000, partial(_check_steps, low=0))
     exploiter_roles: tuple[str, ...] = setting((), _names)
     exploiter_life: int = whole(4, 1, 1000)
 
