@@ -52,6 +52,7 @@ class Disguise:
 
     role: str
     factors: Mapping[str, float]  # by patterns of feature names
+    closed: str = ""  # a pattern: the actions that it never takes
 
 
 @dataclass(frozen=True)
@@ -64,5 +65,7 @@ class Study:
     scenario_games: int = 2000
     best_response_steps: int = 12_000_000  # about five minutes on two cores
     symmetry: Symmetry = Symmetry()
+    first_logits: Mapping[str, float] = field(default_factory=dict)
+    """A new network's leanings, by patterns of actions' names. The first side is the seat's own."""
     disguises: Mapping[str, Disguise] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)  # the trainer's defaults

@@ -1,9 +1,8 @@
 """Small pieces for things that act."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from ..envs.face import Face
 from ..envs.records import Array
 from ..envs.study import Disguise
 from ..wrappers.lineup import Actor
@@ -20,10 +19,12 @@ def sole_actions(action_mask: Array) -> tuple[Array, Array]:
 
 
 class Disguised:
-    def __init__(self, actor: Actor, disguise: Disguise, feature_names: Sequence[str]) -> None:
-        self.actor, self.factors = actor, np.ones(len(feature_names), np.float32)
+    def __init__(self, actor: Actor, disguise: Disguise, env: Face) -> None:
+        factors = np.ones(len(env.feature_names), np.float32)
         for pattern, factor in disguise.factors.items():
-            self.factors[matching(feature_names, pattern)] = factor
+            factors[matching(env.feature_names, pattern)] = factor
+        self.actor, self.open = actor, ~matching(env.action_names, disguise.closed)
+        self.factors = factors.reshape(-1, *[1] * (len(env.observation_shape) - 1))
 
     def act(self, observation: Array, action_mask: Array) -> Array:
-        return self.actor.act(observation * self.factors, action_mask)
+        return self.actor.act(observation * self.factors, action_mask * self.open)

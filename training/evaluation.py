@@ -119,7 +119,7 @@ def _row(
     if disguise := game.study.disguises.get(opponent):
         if isinstance(player, str):  # A bot reads no observation that could be altered.
             return None
-        opponent = Disguised(player, disguise, make_batch(arena.id, **arena.config).feature_names)
+        opponent = Disguised(player, disguise, make_batch(arena.id, **arena.config))
     met = getattr(player, "training", None)
     met = (
         f"{scenario.role}_vs_{scenario.opponent}" in met.get("met", ())

@@ -60,7 +60,7 @@ class League:
     def _match(self, role: str, name: str) -> Match:
         game, opponent = self.batch.game, name
         if name in game.study.disguises:
-            opponent = Disguised(self.learner, game.study.disguises[name], self.batch.feature_names)
+            opponent = Disguised(self.learner, game.study.disguises[name], self.batch)
         elif name not in game.bots:
             opponent = load_agent(name, int(self.generator.integers(2**62)))
         return Match(f"{role}_vs_{name}", role, opponent)

@@ -85,6 +85,8 @@ def build_learner(
         % 2**32,  # NumPy's global seed, which SB3 sets, is 32 bits.
     )
     model.get_env().seed(seed)  # pyright: ignore[reportOptionalMemberAccess]
+    for pattern, logit in batch.game.study.first_logits.items():
+        network_of(model).lean_toward(pattern, logit)
     model.set_logger(Logger(None, []))
     return model
 

@@ -184,6 +184,13 @@ class Network(nn.Module):
                 if layer.bias is not None:
                     nn.init.zeros_(layer.bias)
 
+    @torch.no_grad()
+    def lean_toward(self, pattern: str, logit: float) -> None:
+        """Adds to the logits of the matching actions, of those that name no peer."""
+        bias = self.chooser.common_logits.bias
+        places = self.chooser.order[matching(self.plan.action_names, pattern)]
+        bias[places[places < len(bias)]] += logit
+
     def _from_own_side(self, values: Tensor, signed: Tensor, observation: Tensor) -> Tensor:
         if self.own_side is None:
             return values

@@ -31,6 +31,8 @@ STUDY = Study(
         signed=r"clue|truth|(own|neighbour).*\.(claim|confidence)",
         own_side="clue",
     ),
+    # Nobody learns to listen to noise, or to speak to the deaf, so seats start out sincere.
+    first_logits={"claim A .*": 2.5},
     # The agent's own honest play with its clue inverted: the one mimic that it cannot tell apart.
     disguises={"double": Disguise("saboteur", {"clue": -1, r"saboteur|crew_of_three|.*\.crew": 0})},
     settings={
