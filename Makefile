@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN ?= runs/$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: train test lint bench champions curves docs
+.PHONY: train test lint bench curves docs
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -10,7 +10,7 @@ RUN ?= runs/$(shell date +%Y%m%d-%H%M%S)
 	touch $@
 
 train: .venv/installed
-	$(BIN)/cogzoo train hidden_agenda_plan --out $(RUN) --minutes 2.5 --games 500
+	$(BIN)/cogzoo train hidden_agenda_plan --out $(RUN) --minutes 2 --games 500
 
 lint: .venv/installed
 	$(BIN)/ruff check .

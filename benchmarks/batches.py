@@ -42,6 +42,8 @@ def time_batches() -> Iterator[dict[str, Any]]:
             batch = make_batch(id, games, **config)
             settle = 25 if is_headline and id == "hidden_agenda" else 1
             script = Script(batch, steps * (2 if is_headline else 1), settle)
+            for _ in range(2):  # The first fresh arrays pay for their pages.
+                batch.step(script.actions[0])
             calls = {"out": script.step_into_out, "fresh": batch.step, "copy": script.copy_output}
             timers = {name: partial(script.seconds, call) for name, call in calls.items()}
             seconds = in_turns(9 if is_headline else 3 if games < 4096 else 1, **timers)

@@ -42,9 +42,9 @@ def time_jaxmarl(name: str, games: int, steps: int) -> dict[str, Any]:
 
 
 def time_mpe2(steps: int = 3000) -> dict[str, Any]:
-    from mpe2 import simple_spread_v3
+    from mpe2 import simple_spread_v4
 
-    env = simple_spread_v3.parallel_env()
+    env = simple_spread_v4.parallel_env()
     observations, _ = env.reset()
     agents = env.possible_agents
     actions = [{agent: env.action_space(agent).sample() for agent in agents} for _ in range(steps)]

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-ID_HELP = "hidden_agenda_plan, hidden_agenda, rumor, or module:id for your own game"
+ID_HELP = "hidden_agenda_plan, hidden_agenda or rumor; module:id imports that module first"
 TRAIN_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "safetensors", "tensorboard")
 TRAIN_EXTRA += ("rich", "matplotlib", "filelock")
 

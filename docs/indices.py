@@ -14,7 +14,7 @@ def _listing(match: re.Match[str]) -> str:
     names = getattr(
         make_batch(id, **({"observation": observation} if observation else {})), attribute
     )
-    cells = [f"{index:3} {name:32}" for index, name in enumerate(names)]
+    cells = [f"{index:3} {name:34}" for index, name in enumerate(names)]
     height = -(-len(cells) // COLUMNS)
     lines = "\n".join("".join(cells[row::height]).rstrip() for row in range(height))
     summary = f"<code>{id}</code>: all {len(names)} {observation} {attribute}".replace("  ", " ")

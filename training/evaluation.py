@@ -63,7 +63,7 @@ class Arena:
             parts.append((finished.scores.copy(), finished.roles.copy()))
         scores, roles = map(np.concatenate, zip(*parts, strict=True))
         return Outcome(
-            measures=game.study.measure(scores, roles, game.roles.index(role)).astype(float),
+            measures=game.study.measure(scores, roles, game.roles.index(role)),
             scores={
                 each: role_score(scores, roles, index) for index, each in enumerate(game.roles)
             },
@@ -114,7 +114,8 @@ def _row(
     arena: Arena, name: str, player: Player, scenario: Scenario, random: Outcome | None
 ) -> Row | None:
     game, opponent = find_game(arena.id), scenario.opponent
-    if not _can_play(arena.id, player, scenario.role):
+    pinned = {"variant", *game.config.variants[scenario.variant]} if scenario.variant else set()
+    if not _can_play(arena.id, player, scenario.role) or pinned & set(arena.config):
         return None
     if disguise := game.study.disguises.get(opponent):
         if isinstance(player, str):  # A bot reads no observation that could be altered.
@@ -182,6 +183,7 @@ def evaluate(
     if not players:
         raise ValueError("evaluate needs at least one agent")
     arena = Arena(id, games, seed, threads, _own_config(id, players) if config is None else config)
+    game.config.from_keywords(arena.config)  # Bots and `max_cycles` are no part of it.
     probe = make_batch(id, **arena.config)
     for player in players.values():
         if not isinstance(player, str):

@@ -77,6 +77,11 @@ def _tables(report: Report) -> Iterator[str]:
                 for agent in agents
             ),
         )
+        for agent in dict.fromkeys([*agents, *rivals]):
+            for role in roles:
+                own = [r for r in report.rows if (r.agent, r.scenario.role) == (agent, role)]
+                if {row.met_in_training for row in own} == {False}:
+                    yield f"{printable(agent)} met none of these opponents as {role} in training."
 
 
 def as_text(report: Report) -> str:

@@ -34,7 +34,7 @@ class Estimate(NamedTuple):
 def estimate(values: Array) -> Estimate:
     """Wilson's interval for wins, which holds at 0% and 100%, and the normal one otherwise."""
     mean, games = float(values.mean()), len(values)
-    if ((values == 0) | (values == 1)).all():
+    if values.dtype == bool:
         widening = Z_95**2 / games
         centre = (mean + widening / 2) / (1 + widening)
         half = Z_95 * sqrt(mean * (1 - mean) / games + widening / (4 * games)) / (1 + widening)

@@ -37,14 +37,18 @@ def check_actor(actor: Any, env: Any) -> Actor:
     return actor
 
 
+def _choices(actor: Actor, observation: Array, action_mask: Array) -> Array:
+    chosen, shape = np.asarray(actor.act(observation, action_mask)), action_mask.shape[:1]
+    if chosen.shape != shape or chosen.dtype.kind not in "iu":
+        given = f"{chosen.dtype} of shape {chosen.shape}"
+        raise ValueError(f"act must return integers of shape {shape}, not {given}")
+    return chosen
+
+
 def let_act(actor: Actor, step: Step, seats: Array, actions: Array) -> None:
     """Writes the actor's choices for the marked (game, seat) places into `actions`."""
     if seats.any():
-        chosen = np.asarray(actor.act(step.observation[seats], step.action_mask[seats]))
-        if chosen.shape != (seats.sum(),) or chosen.dtype.kind not in "iu":
-            given = f"{chosen.dtype} of shape {chosen.shape}"
-            raise ValueError(f"act must return integers of shape ({seats.sum()},), not {given}")
-        actions[seats] = chosen
+        actions[seats] = _choices(actor, step.observation[seats], step.action_mask[seats])
 
 
 class Lineup:
@@ -108,7 +112,7 @@ class _EnvLineup(Lineup):
     def _choose(self, agent: str, observation: Any, info: dict[str, Any]) -> int:
         if isinstance(observation, dict):
             observation, info = observation["observation"], observation
-        return self._sitting[agent].act(observation[None], info["action_mask"][None])[0]
+        return _choices(self._sitting[agent], observation[None], info["action_mask"][None])[0]
 
     def _closed(self, agent: str, holder: Any) -> Any:
         """An observation or an info, with a taken seat's mask closed."""

@@ -19,8 +19,8 @@ class BatchVecEnv(VecEnv):
     """Env `game * seats + seat` is one seat. One that a bot plays has only the action `wait`."""
 
     def __init__(self, batch: Batch) -> None:
-        if not batch.autoreset:
-            raise ValueError("a VecEnv restarts its games, so the batch needs autoreset=True")
+        if not getattr(batch, "autoreset", False):
+            raise ValueError(f"BatchVecEnv needs make_batch(..., autoreset=True), not {batch}")
         self.batch = batch
         self.render_mode = None
         self._next_seed: int | None = None

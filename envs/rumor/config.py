@@ -15,7 +15,9 @@ def _check_confidences(name: str, values: Any) -> tuple[int, ...]:
         levels = [check_whole(f"each of {name}", value, 0, 100) for value in islice(values, 102)]
         if levels and len(set(levels)) == len(levels):
             return tuple(levels)
-    raise ValueError(f"{name} must be one or more different integers from 0 to 100, not {values!r}")
+    raise ValueError(
+        f"{name} must list different integers from 0 to 100, like [50,100], not {values!r}"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

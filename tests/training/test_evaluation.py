@@ -38,8 +38,9 @@ def test_a_bot_scores_as_in_the_rules_table():
 
 
 def test_intervals():
-    assert estimate(np.ones(100)) == pytest.approx((1, 0.9630, 1), abs=1e-4)
+    assert estimate(np.ones(100, bool)) == pytest.approx((1, 0.9630, 1), abs=1e-4)
     assert estimate(np.arange(100) < 50) == pytest.approx((0.5, 0.4038, 0.5962), abs=1e-4)
+    assert estimate(np.zeros(100)) == (0, 0, 0)
     assert estimate(np.array([0.2, 0.4] * 50)) == pytest.approx((0.3, 0.2803, 0.3197), abs=1e-4)
 
 
@@ -54,6 +55,13 @@ def test_any_actor_plays_the_same_games_however_they_are_split(monkeypatch):
     whole = scores()
     monkeypatch.setattr(evaluation, "BYTES_AT_ONCE", 50_000)
     assert all(np.array_equal(whole[role], part) for role, part in scores().items())
+
+
+def test_a_config_cannot_cut_games_short_or_undo_a_scenarios_variant():
+    with pytest.raises(ValueError, match="not 'max_cycles'"):
+        evaluate("rumor", "gossip", games=2, config={"max_cycles": 2})
+    report = evaluate("rumor", "gossip", games=2, config={"topology": "hub"})
+    assert {row.scenario.variant for row in report.rows} == {None}
 
 
 def test_an_actor_that_returns_the_wrong_thing_is_told_so():
