@@ -1,5 +1,6 @@
 """`make curves`: five seeds of a short run of each game, with and without the central critic."""
 
+import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
@@ -12,7 +13,7 @@ from pages import DOCS, table, write_blocks
 from cogzoo.envs.game import GAMES
 from cogzoo.training import evaluate, train
 
-STEPS, POINTS, SEEDS = 2_000_000, 20, range(5)
+STEPS, POINTS, SEEDS = 1_000_000, 20, range(5)
 SCENARIOS = {
     "hidden_agenda_plan": ("crew_vs_miner", "impostor_vs_miner"),
     "rumor": ("honest_vs_gossip", "honest_vs_mimic"),
@@ -48,7 +49,7 @@ def one_thread() -> None:
 
 if __name__ == "__main__":
     runs = list(product(SCENARIOS, CRITICS, SEEDS))
-    with ProcessPoolExecutor(initializer=one_thread) as pool:
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), initializer=one_thread) as pool:
         results = dict(zip(runs, pool.map(run, *zip(*runs, strict=True)), strict=True))
 
     figure, rows = Figure((10, 2.9), layout="constrained"), []

@@ -17,7 +17,7 @@ from cogzoo.training.policy import SeatPolicy
 from cogzoo.training.settings import Settings
 from cogzoo.wrappers.sb3 import BatchVecEnv
 
-RATE_SECONDS, RACE_SECONDS = 15, 60
+RATE_SECONDS, RACE_SECONDS = 10, 40
 GOALS = {
     "hidden_agenda_plan": 0.8,
     "rumor": 0.85,

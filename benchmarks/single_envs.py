@@ -10,7 +10,7 @@ from pettingzoo.utils.conversions import parallel_to_aec
 
 from cogzoo.cli.timing import in_turns, legal_actions
 
-STEPS = 4000
+STEPS = 2000
 
 
 class DoesNothing(pettingzoo.ParallelEnv):

@@ -90,7 +90,7 @@ def _by_size(
 
 
 def _seconds(value: float | None) -> str:
-    return "not in 60 s" if value is None else f"{value:.0f} s"
+    return "not in 40 s" if value is None else f"{value:.0f} s"
 
 
 def _blocks(results: Results) -> dict[str, str]:

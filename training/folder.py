@@ -19,9 +19,12 @@ BUDGET = ("steps", "minutes")
 
 
 def _in_lower_case(value: Any) -> Any:
-    """Every key and name is, but for paths."""
+    """Every key and name is, but for paths and patterns."""
     if isinstance(value, dict):
-        lowered = {key.lower(): _in_lower_case(each) for key, each in value.items()}
+        lowered = {
+            key.lower(): each if key.lower() == "ignore" else _in_lower_case(each)
+            for key, each in value.items()
+        }
         if len(lowered) < len(value):
             raise ValueError(f"two of the keys {list(value)} differ only in case")
         return lowered

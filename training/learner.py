@@ -42,6 +42,7 @@ def blueprint_for(batch: Batch, settings: Settings) -> Blueprint:
         action_names=batch.action_names,
         observation_shape=batch.observation_shape,
         symmetry=batch.game.study.symmetry,
+        ignore=settings.ignore,
         width=settings.width,
         peer_width=settings.peer_width,
         critic_names=critic_names(batch) if settings.central_critic else (),

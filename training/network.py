@@ -25,6 +25,7 @@ class Blueprint:
     width: int
     peer_width: int
     critic_names: tuple[str, ...] = ()  # numbers after each observation that only the value reads
+    ignore: str = ""  # a pattern: the features that the network does not read
 
 
 def _code(layer: nn.Linear, peers: Tensor, context: Tensor) -> Tensor:
@@ -150,6 +151,7 @@ class Network(nn.Module):
 
     signed: Tensor
     critic_signed: Tensor
+    heeded: Tensor
     swapped: Tensor
 
     def __init__(self, plan: Blueprint) -> None:
@@ -160,6 +162,7 @@ class Network(nn.Module):
         buffers = {
             "signed": matching(plan.feature_names, symmetry.signed).astype(np.float32),
             "critic_signed": matching(plan.critic_names, symmetry.signed).astype(np.float32),
+            "heeded": 1 - matching(plan.feature_names, plan.ignore).astype(np.float32),
             "swapped": swapped_sides(plan.action_names, symmetry),
         }
         for name, array in buffers.items():
@@ -197,7 +200,10 @@ class Network(nn.Module):
         return values * torch.addcmul(1 - signed, observation[:, self.own_side, None], signed)
 
     def _think(self, observation: Tensor) -> tuple[Tensor, Tensor]:
-        features, peers = self.reader(self._from_own_side(observation, self.signed, observation))
+        seen = self._from_own_side(observation, self.signed, observation)
+        if self.plan.ignore:
+            seen = (seen.view(len(seen), len(self.heeded), -1) * self.heeded[:, None]).flatten(1)
+        features, peers = self.reader(seen)
         hidden = self.body(features)
         logits = self.chooser(hidden, peers)
         if self.own_side is None:

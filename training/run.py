@@ -10,10 +10,34 @@ from ..envs.registry import find_game
 from ..wrappers.lineup import check_actor
 from .folder import claimed, settings_for
 from .scenarios import fixed_opponents
+from .settings import Settings
+from .symmetry import matching
 
 if TYPE_CHECKING:
     from .agent import Agent
     from .session import Progress
+
+
+def _check_against_the_env(id: str, settings: Settings) -> None:
+    """Before the run's folder is made, so that a mistake leaves nothing behind."""
+    env = make_batch(id, **settings.config)
+    if settings.ignore and not matching(env.feature_names, settings.ignore).any():
+        raise ValueError(f"ignore={settings.ignore!r} matches none of {id}'s feature_names")
+    built_in = {*env.game.bots, *env.game.study.disguises}
+    agents = {name for _, name in fixed_opponents(env.game, settings)} - built_in
+    for name in agents | ({settings.start} if settings.start else set()):
+        from .agent import load_agent
+
+        agent = load_agent(name)
+        check_actor(agent, env)
+        plan = agent.network.plan
+        own = {
+            "width": plan.width,
+            "peer_width": plan.peer_width,
+            "central_critic": bool(plan.critic_names),
+        }
+        if name == settings.start and any(getattr(settings, key) != own[key] for key in own):
+            raise ValueError(f"to start from {name}, a run needs the settings {own}")
 
 
 def train(
@@ -31,11 +55,7 @@ def train(
     """
     game, folder = find_game(id), Path(out).expanduser()
     checked = settings_for(folder, game, settings, resume)
-    for name in {name for _, name in fixed_opponents(game, checked)}:
-        if name not in game.bots and name not in game.study.disguises:
-            from .agent import load_agent
-
-            check_actor(load_agent(name), make_batch(id, **checked.config))
+    _check_against_the_env(id, checked)
     with claimed(folder, game, checked):
         from .session import Session  # Torch loads slowly, and by now the run can be resumed.
 

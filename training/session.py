@@ -15,7 +15,7 @@ from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.logger import configure
 
 from ..envs.seeds import hashed_seed
-from .agent import Agent, build_network, weights_of
+from .agent import Agent, build_network, load_agent, load_weights, weights_of
 from .checkpoint import read_checkpoint, restore, save_checkpoint
 from .league import League
 from .learner import build_learner, network_of, torch_threads, train_attacker, training_batch
@@ -56,6 +56,8 @@ class Session(BaseCallback):
         self.agent = Agent(network_of(self.learner), self.batch.game.id, seed=self.seed)
         if tensors:
             restore(self.learner, self.league, tensors, notes, self.seed)
+        elif settings.start:
+            load_weights(self.agent.network, weights_of(load_agent(settings.start).network))
         self.learner.num_timesteps = self.counters.learner_steps
         self.interrupted, self.rollouts = False, 0
 

@@ -1,8 +1,10 @@
 """A training run's settings."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import partial
+from os import PathLike
 from typing import Any, Self
 
 from llvmlite.binding import get_host_cpu_features
@@ -31,6 +33,19 @@ def _names(name: str, value: Any) -> tuple[str, ...]:
     if not isinstance(names, list | tuple) or not all(isinstance(each, str) for each in names):
         raise ValueError(f"{name} must be a name or a list of names, not {value!r}")
     return tuple(names)
+
+
+def _agent_name(name: str, value: Any) -> str:
+    if not isinstance(value, str | PathLike):
+        raise ValueError(f"{name} must be an agent's name or a run's folder, not {value!r}")
+    return str(value)
+
+
+def _pattern(name: str, value: Any) -> str:
+    try:
+        return re.compile(value).pattern
+    except (re.error, TypeError):
+        raise ValueError(f"{name} must be a regular expression, not {value!r}") from None
 
 
 def _table(name: str, value: Any) -> dict[str, Any]:
@@ -63,6 +78,8 @@ class Settings(Validated):
 
     width: int = whole(96, 1, 4096)
     peer_width: int = whole(32, 1, 1024)
+    start: str | None = _optional(_agent_name)
+    ignore: str = setting("", _pattern)
     central_critic: bool = flag(False)
 
     num_games: int = whole(512, 1, 65_536)

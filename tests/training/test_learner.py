@@ -157,6 +157,16 @@ def test_relabelling_the_game_only_relabels_the_policy(id):
     torch.testing.assert_close(new_values, values)
 
 
+def test_ignored_features_change_nothing():
+    batch = make_batch("rumor")
+    network = Network(blueprint_for(batch, Settings.for_game(batch.game, {"ignore": "edges"})))
+    seen = torch.from_numpy(batch.reset(seed=0).observation[0])
+    for name, matters in (("edges", False), ("degree", True)):
+        changed = seen.clone()
+        changed[:, batch.feature_names.index(name)] = 0
+        assert torch.equal(network.logits(changed), network.logits(seen)) != matters
+
+
 def test_each_game_keeps_the_match_that_it_was_dealt():
     matches = [
         Match("self"),

@@ -159,6 +159,8 @@ def test_a_run_is_never_overwritten_or_changed(run, tmp_path):
         ({"role": "crew"}, "'honest', 'saboteur', not 'crew'"),
         ({"steps": 5, "minutes": 1}, "not both"),
         ({"minutes": float("nan")}, "minutes must be a number"),
+        ({"ignore": "edge"}, "matches none"),
+        ({"start": "rumor/champion", "width": 7}, "needs the settings"),
         ({"epoch": 2}, "did you mean 'epochs'"),
         ({"config": {"rounds": 9}}, "rounds must be an integer from 3 to 6"),
     ],
@@ -167,6 +169,11 @@ def test_bad_settings_leave_no_folder(settings, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         train("rumor", tmp_path / "run", **settings)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_run_can_start_from_an_agents_weights(finished, tmp_path):
+    train("rumor", tmp_path, start=finished, steps=500, learning_rate=0, **TINY)
+    assert weights(tmp_path) == weights(finished)
 
 
 def test_sb3_callbacks_run_and_can_stop_it(tmp_path):
