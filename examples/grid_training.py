@@ -11,7 +11,7 @@ import numpy as np
 
 from cogzoo.training import evaluate, train
 
-STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 3_000_000
+STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 2_000_000
 GAMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
 CONFIG = {
     "observation": "grid",
@@ -41,6 +41,7 @@ with tempfile.TemporaryDirectory() as folder:
         gamma=0.98,
         peer_width=16,
         rollout_steps=32,
+        threads=1,
     )
 
 players = {"the CNN": agent, "random play": RandomPlay()}

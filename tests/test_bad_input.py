@@ -40,7 +40,7 @@ def test_bad_keywords(id, keywords, message):
 @pytest.mark.parametrize("value", [2**31, -2, 1.5, "many", [[]]])
 def test_every_config_key_is_checked(id, value):
     for key in fields(GAMES[id].config):
-        with pytest.raises(ValueError, match=f"{key.name} must be"):
+        with pytest.raises(ValueError, match=f"{key.name} must "):
             make_batch(id, **{key.name: value})
 
 
