@@ -1,7 +1,7 @@
 """A CNN learns the tick env from grids: python examples/grid_training.py [STEPS] [GAMES]
 
 The only reward is the score, so the game is cut down to where random play sometimes wins: the crew
-has 150 ticks to find a seam, mine two gems and bring them to the grate.
+has 200 ticks to find a seam, mine a gem and bring it to the grate.
 """
 
 import sys
@@ -16,8 +16,8 @@ GAMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
 CONFIG = {
     "observation": "grid",
     "vision_radius": 4,
-    "max_ticks": 150,
-    "deposit_target": 2,
+    "max_ticks": 200,
+    "deposit_target": 1,
     "mine_ticks": 1,
     "move_cooldown": 1,
 }

@@ -110,7 +110,7 @@ def test_a_report_with_cross_play_and_a_best_response(tmp_path):
         ("rumor", {"honest_vs_gossip": 0.7, "honest_vs_late": 0.68, "honest_vs_double": 0.68}),
     ],
 )
-def test_the_champions_are_small_and_strong(id, floors):
+def test_the_champions_are_small_and_keep_their_results(id, floors):
     assert sum(path.stat().st_size for path in (SHIPPED / id / "champion").iterdir()) < 2_000_000
     names = [f"{name}-v1" for name in floors]
     report = evaluate(
