@@ -1,8 +1,6 @@
-"""Times the peers, in their own venv, and prints one JSON list."""
+"""Times the peers, in their own venv, and prints a JSON list as its last line."""
 
 import json
-import sys
-from contextlib import redirect_stdout
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -63,7 +61,5 @@ def time_mpe2(steps: int = 3000) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    with redirect_stdout(sys.stderr):
-        rows = [time_jaxmarl(name, *size) for name in JAX_ENVS for size in STEPS_BY_GAMES.items()]
-        rows.append(time_mpe2())
-    print(json.dumps(rows))
+    rows = [time_jaxmarl(name, *size) for name in JAX_ENVS for size in STEPS_BY_GAMES.items()]
+    print(json.dumps([*rows, time_mpe2()]))

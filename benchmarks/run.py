@@ -49,9 +49,10 @@ def hardware() -> str:
     return f"{model}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
 
 
-def measure(peers_python: str) -> dict[str, Any]:
+def measure(peers_python: str) -> None:
     def peers() -> Any:
-        return json.loads(subprocess.check_output([peers_python, HERE / "peers.py"]))
+        output = subprocess.check_output([peers_python, HERE / "peers.py"])
+        return json.loads(output.splitlines()[-1])  # JaxMARL prints as it loads.
 
     trained = ("hidden_agenda_plan", "rumor")
     parts = {
@@ -72,8 +73,8 @@ def measure(peers_python: str) -> dict[str, Any]:
     for name, (cores, part) in parts.items():
         with on_cores(cores):
             seconds = batches.timed(lambda name=name, part=part: results.update({name: part()}))
+        RESULTS.write_text(json.dumps(results, indent=1))
         print(f"{name}: {seconds:.0f} s", file=sys.stderr)
-    return results
 
 
 if __name__ == "__main__":
@@ -83,5 +84,5 @@ if __name__ == "__main__":
     )
     if peers_python := parser.parse_args().peers:
         RESULTS.parent.mkdir(exist_ok=True)
-        RESULTS.write_text(json.dumps(measure(peers_python), indent=1))
+        measure(peers_python)
     print(write_page(json.loads(RESULTS.read_text())))
