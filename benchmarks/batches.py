@@ -61,7 +61,7 @@ def time_batches() -> Iterator[dict[str, Any]]:
 
 def time_threads() -> Iterator[dict[str, Any]]:
     for id in GAMES:
-        for games, steps in STEPS_BY_GAMES.items():
+        for games, steps in list(STEPS_BY_GAMES.items())[1:]:  # One game cannot be split.
             one = Script(make_batch(id, games), steps, 1)
             two = make_batch(id, games, threads=2)
             two._engine = one.batch._engine  # Both then play the very same games.

@@ -19,6 +19,7 @@ from .registry import find_game
 from .threads import MAX_THREADS, Splitter
 
 MAX_GAMES = 2**24
+FEWEST_TO_SPLIT = 64  # games; with fewer, even weighing up the threads slows a step
 LARGE = 2**15  # numbers in an array; the allocator reuses the memory of smaller ones by itself
 CACHED_GAMES = 256  # so many games' states stay in a core's cache from step to step
 KEYWORDS = ("num_games", "threads", "bots", "max_cycles", "events", "autoreset", "render_mode")
@@ -63,7 +64,8 @@ class Batch(Face):
             Recycler(shape, dtype).take if prod(shape) > LARGE else partial(np.empty, shape, dtype)
             for shape, dtype in zip(self._shapes, STEP_DTYPES, strict=True)
         ]
-        self._splitter = Splitter(threads, self.num_games) if threads > 1 else None
+        can_split = threads > 1 and self.num_games >= FEWEST_TO_SPLIT
+        self._splitter = Splitter(threads, self.num_games) if can_split else None
         self._trusted_out: Step | None = None
 
     def reset(self, seed: int | None = None) -> Step:
