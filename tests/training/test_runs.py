@@ -64,9 +64,7 @@ def test_a_league_run_gives_an_agent_that_plays_legally(id, tmp_path):
 
 
 def test_it_learns(tmp_path):
-    agent = train(
-        "rumor", tmp_path, steps=500_000, against="gossip", role="honest", num_games=128, threads=1
-    )
+    agent = train("rumor", tmp_path, steps=2_000_000, against="gossip", role="honest", threads=1)
     report = evaluate(
         "rumor", agent, scenarios=["honest_vs_gossip-v1", "honest_vs_mimic-v1"], games=1000
     )
