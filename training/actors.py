@@ -11,9 +11,7 @@ from .symmetry import matching
 
 def sole_actions(action_mask: Array) -> tuple[Array, Array]:
     """Each seat's first legal action, and whether it has another."""
-    legal = (
-        action_mask.astype(bool, copy=False) if action_mask.itemsize > 1 else action_mask.view(bool)
-    )
+    legal = action_mask.view(bool)  # Masks are int8 or bool.
     first = legal.argmax(axis=-1)
     return first, first + legal[..., ::-1].argmax(axis=-1) < legal.shape[-1] - 1
 

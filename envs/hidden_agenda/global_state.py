@@ -4,6 +4,7 @@ from typing import Annotated
 
 from ..compiling import compiled
 from ..records import F32, Array, Record, names_of, overlay
+from ..scaling import share
 from .names import (
     ALIASES,
     EJECTED,
@@ -16,7 +17,7 @@ from .names import (
     SKIP,
     VOTES,
 )
-from .observe import deposit_share, facing_vector, place, recency, share, tally
+from .observe import deposit_share, facing_vector, place, recency, tally
 from .reasoning import seen_freezer
 from .rules import Rules
 from .state import State

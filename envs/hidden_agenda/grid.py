@@ -3,6 +3,7 @@
 from ..bits import has
 from ..compiling import compiled
 from ..records import Array, unsigned
+from ..scaling import share
 from .config import HiddenAgendaConfig
 from .names import (
     ACTIVE,
@@ -19,7 +20,7 @@ from .names import (
     SWITCH,
     VOTE,
 )
-from .observe import deposit_share, place, share
+from .observe import deposit_share, place
 from .rules import Rules
 from .state import Cog, State
 from .view import cell_in_view, gems_in_view, glimpse

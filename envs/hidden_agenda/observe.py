@@ -5,6 +5,7 @@ import numpy as np
 from ..bits import has, lowest
 from ..compiling import compiled
 from ..records import Array, names_of, overlay, single
+from ..scaling import share
 from .features import JobKnown, Other, Own, PlanOnly, Shared, TickOnly
 from .names import (
     CORRIDOR,
@@ -43,11 +44,6 @@ SHARED, TICK_ONLY, PLAN_ONLY, JOB = (
 )
 as_shared, as_tick_only = overlay(Shared), overlay(TickOnly)
 as_plan_only, as_job = overlay(PlanOnly), overlay(JobKnown)
-
-
-@compiled
-def share(amount: int, per: float) -> float:
-    return single(amount) * per
 
 
 @compiled

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from ..compiling import compiled
 from ..records import F32, Array, Record, copy, names_of, overlay
+from ..scaling import share
 from .gossip import sign
 from .names import MAX_ROUNDS, SEATS
-from .observe import PER_DEGREE, PER_ROUND, share
+from .observe import PER_DEGREE, PER_ROUND
 from .state import Heard, Rules, State, Transcript
 
 SEAT_LABELS = tuple(map(str, range(SEATS)))

@@ -1,11 +1,10 @@
 """Vector observations, written from a seat's view. Field names are feature names."""
 
-from typing import Any
-
 import numpy as np
 
 from ..compiling import compiled
 from ..records import F32, Array, Record, copy, names_of, overlay, single
+from ..scaling import share
 from .config import RumorConfig
 from .gossip import sign
 from .names import FIRST_TOKEN, MAX_DEGREE, MAX_EDGES, MAX_ROUNDS
@@ -48,11 +47,6 @@ def feature_names(config: RumorConfig) -> tuple[str, ...]:
         block = names_of(Neighbour, f"neighbour_{rank}.") + tokens(f"neighbour_{rank}")
         names += [name.replace(".said", "") for name in block]
     return tuple(names)
-
-
-@compiled
-def share(amount: int, per: Any) -> Any:
-    return single(amount) * per
 
 
 @compiled
