@@ -1,7 +1,25 @@
 """The games and their APIs. Importing this registers the ids."""
 
-from . import hidden_agenda_plan_v0, hidden_agenda_v0, rumor_v0
+from . import (
+    hidden_agenda_plan_v0,
+    hidden_agenda_text_v0,
+    hidden_agenda_v0,
+    rumor_text_v0,
+    rumor_v0,
+)
 from .batch import Batch, make_batch
 from .engine import Step
+from .replay import Replay, load_replay
 
-__all__ = ["Batch", "Step", "hidden_agenda_plan_v0", "hidden_agenda_v0", "make_batch", "rumor_v0"]
+__all__ = [
+    "Batch",
+    "Replay",
+    "Step",
+    "hidden_agenda_plan_v0",
+    "hidden_agenda_text_v0",
+    "hidden_agenda_v0",
+    "load_replay",
+    "make_batch",
+    "rumor_text_v0",
+    "rumor_v0",
+]

@@ -14,8 +14,7 @@ PLAIN_INTEGERS = {int, np.int64, np.int32}
 
 class GameAECEnv(Adapter, AECEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._engine.begin(seed)
-        self.agents = self.possible_agents.copy()
+        self._begin(seed)
         self._open_turn()
         self._settle()
         self._ended = False

@@ -22,7 +22,8 @@ MAX_GAMES = 2**24
 FEWEST_TO_SPLIT = 64  # games; with fewer, even weighing up the threads slows a step
 LARGE = 2**15  # numbers in an array; the allocator reuses the memory of smaller ones by itself
 CACHED_GAMES = 256  # so many games' states stay in a core's cache from step to step
-KEYWORDS = ("num_games", "threads", "bots", "max_cycles", "events", "autoreset", "render_mode")
+KEYWORDS = ("num_games", "threads", "bots", "max_cycles", "events", "autoreset", "device")
+KEYWORDS += ("render_mode", "render_seat")
 
 
 def make_batch(
@@ -35,6 +36,7 @@ def make_batch(
     events: bool = False,
     autoreset: bool = True,
     render_mode: str | None = None,
+    render_seat: int | None = None,
     **config: Any,
 ) -> "Batch":
     """With `autoreset=False`, a game that ends stays as it ended until the next `reset`."""
@@ -48,12 +50,14 @@ def make_batch(
         events=events,
         autoreset=autoreset,
     )
-    return Batch(engine, check_whole("threads", threads, 1, MAX_THREADS), render_mode)
+    return Batch(engine, check_whole("threads", threads, 1, MAX_THREADS), render_mode, render_seat)
 
 
 class Batch(Face):
-    def __init__(self, engine: Engine, threads: int, render_mode: str | None) -> None:
-        super().__init__(engine, render_mode)
+    def __init__(
+        self, engine: Engine, threads: int, render_mode: str | None, render_seat: int | None
+    ) -> None:
+        super().__init__(engine, render_mode, render_seat)
         self.num_games, self.num_seats, self.threads = len(engine.games), engine.game.seats, threads
         self.single_observation_space = engine.observation_space()
         self.single_action_space = spaces.Discrete(engine.action_count)
@@ -175,5 +179,6 @@ class Batch(Face):
         """What happened in one game's latest step, as a spectator sees it."""
         return self._engine.latest_events(check_whole("game", game, 0, self.num_games - 1))
 
-    def render(self, game: int = 0) -> str:
-        return self._engine.draw_text(check_whole("game", game, 0, self.num_games - 1))
+    def render(self, game: int = 0, seat: int | None = None) -> Any:
+        games = self._engine.games[check_whole("game", game, 0, self.num_games - 1) :]
+        return self._render(games, self.render_mode or "ansi", seat)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
@@ -59,6 +60,7 @@ def _build(loop: Callable[..., Any], functions: tuple[Any, ...], examples: tuple
     # Numba keys its cache on the loop's own file and name alone. A name for each build keeps out
     # stale code, and keeps processes that build different kernels out of each other's files.
     build = hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+    loop = FunctionType(loop.__code__, loop.__globals__, closure=loop.__closure__)
     loop.__qualname__ = f"{loop.__name__}_{build}"
     dispatcher: Any = numba.njit(**KERNEL_OPTIONS)(loop)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.

@@ -1,13 +1,15 @@
 """The base of every game's config: frozen, validated, and with variants as sets of defaults."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from typing import Any, ClassVar, Self
 
 from .checks import check_choice, check_flag, check_real, check_whole
 
 MAX_MESSAGE_TOKENS = 64
+CHANNELS = ("delivered", "muted", "shuffled")
+DELIVERED, MUTED, SHUFFLED = range(3)
 
 
 def setting(default: Any, check: Callable[[str, Any], Any]) -> Any:
@@ -45,6 +47,16 @@ class Config(Validated):
     variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {"default": {}}
 
     message_tokens: int = whole(0, 0, MAX_MESSAGE_TOKENS)
+    messages: str = choice(*CHANNELS)
+
+    def as_keywords(self) -> dict[str, Any]:
+        """All of it, in a form that JSON can hold and that needs no other file."""
+        return asdict(self)
+
+    @classmethod
+    def is_self_contained(cls, keywords: Mapping[str, Any]) -> bool:
+        """Whether they name no file, as those of `as_keywords` never do."""
+        return True
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any], others: tuple[str, ...] = ()) -> Self:

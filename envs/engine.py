@@ -14,9 +14,20 @@ from .checks import check_flag, check_seed, check_whole
 from .compiling import compile_kernel
 from .config import Config
 from .game import CALLER, Game, Setup
-from .kernels import Control, Loop, begin_loop, bot_loop, observe_loop, state_loop, step_loop
+from .kernels import (
+    Control,
+    Loop,
+    begin_loop,
+    bot_loop,
+    film_loop,
+    observe_loop,
+    state_loop,
+    step_loop,
+)
 from .lineups import Bots, controllers
-from .records import Array, dtype_of
+from .pictures.art import Art
+from .records import Array, as_struct, copied, dtype_of
+from .text.language import Language
 
 MAX_CYCLES = 2**31 - 1
 
@@ -36,9 +47,20 @@ class Step(NamedTuple):
 STEP_DTYPES = tuple(map(np.dtype, ("float32", "int8", "float32", "int8", "bool", "bool", "bool")))
 
 
+def check_max_cycles(value: Any) -> int | None:
+    return None if value is None else check_whole("max_cycles", value, 1, MAX_CYCLES)
+
+
 @lru_cache(maxsize=32)
 def _setup(game: Game, config: Config) -> Setup:
     return game.setup(config)
+
+
+@lru_cache(maxsize=32)
+def part_of(game: Game, name: str, config: Config) -> Any:
+    if (build := getattr(game, name)) is None:
+        raise ValueError(f"{game.id} has no {name}: its Game would need to give `{name}`")
+    return build(config, _setup(game, config).rules)
 
 
 class Engine:
@@ -65,7 +87,7 @@ class Engine:
         self.max_cycles = max_cycles
         self.games = np.zeros(num_games, game.state)
         self.finished = np.zeros(num_games, game.state)  # each slot's latest game to end
-        self._keep_events(check_flag("events", events))
+        self.keep_events(check_flag("events", events))
 
     def seat_bots(self, bots: Bots | None, slots: Any) -> None:
         self.lineups[slots] = controllers(self.game, bots)
@@ -73,16 +95,18 @@ class Engine:
             self._bots_seated |= set(bots.values())
             vars(self).pop("_play_bots", None)
 
-    def _keep_events(self, wanted: bool) -> None:
+    def keep_events(self, wanted: bool) -> None:
         self.events = np.zeros((len(self.games), wanted * self.setup.max_events), self.game.event)
+        self.keeps_events = wanted
+        vars(self).pop("_step_games", None)  # It is bound to the old events.
 
     def with_face(self, game: Game) -> Self:
         """An engine that drives these same games through another id of the same rules."""
         other = copy.copy(self)
         other.game = game
-        other._keep_events(self.events.size > 0)
+        other.keep_events(self.keeps_events)
+        self.keep_events(self.keeps_events)
         self.events = other.events
-        vars(self).pop("_step_games", None)  # It is bound to the old events.
         return other
 
     def __getstate__(self) -> dict[str, Any]:
@@ -100,6 +124,19 @@ class Engine:
         return _setup(self.game, self.config)
 
     @cached_property
+    def language(self) -> Language:
+        return part_of(self.game, "language", self.config)
+
+    @cached_property
+    def art(self) -> Art:
+        return part_of(self.game, "art", self.config)
+
+    @cached_property
+    def live(self) -> Any:
+        """The first game, in place, with fields that Python reads quickly and as plain numbers."""
+        return as_struct(self.games)
+
+    @cached_property
     def _control(self) -> Any:
         return self.control[0]
 
@@ -109,8 +146,7 @@ class Engine:
 
     @max_cycles.setter
     def max_cycles(self, value: int | None) -> None:
-        limit = 0 if value is None else check_whole("max_cycles", value, 1, MAX_CYCLES)
-        self.control["max_cycles"] = limit
+        self.control["max_cycles"] = check_max_cycles(value) or 0
 
     @contextmanager
     def without_autoreset(self) -> Iterator[None]:
@@ -235,12 +271,34 @@ class Engine:
     def result(self, game: Any) -> Any:
         return self.game.result(self.setup.rules[0], game) if game.over else None
 
-    def latest_events(self, slot: int) -> list[dict[str, Any]]:
-        if not self.events.size:
+    def _check_events(self) -> None:
+        if not self.keeps_events:
             raise RuntimeError("events are kept only on request: pass events=True")
+
+    def event_rows(self, start: int, stop: int) -> tuple[Array, Array]:
+        """The latest step's events in some slots: the slot of each, and its bytes."""
+        self._check_events()
+        events, counts = self.events[start:stop], self.games["events_logged"][start:stop]
+        logged = np.arange(events.shape[1], dtype=np.int32) < counts[:, None]
+        slots = np.arange(start, stop, dtype=np.int32).repeat(counts)
+        return slots, events.view(f"V{events.itemsize}")[logged]
+
+    def latest_events(self, slot: int) -> list[dict[str, Any]]:
+        self._check_events()
         events = self.events[slot, : self.games[slot].events_logged]
         return self.game.describe_events(self.setup.rules[0], list(events))
 
-    def draw_text(self, slot: int) -> str:
-        self.check_started()
-        return self.game.draw_text(self.setup.rules[0], self.games[slot])
+    def film(self, before: Array, actions: Array) -> Array:
+        """The first game after each tick of the step that it has just taken from `before`."""
+        film = np.zeros(self.game.clock(self.games)[0] - self.game.clock(before)[0], before.dtype)
+        if len(film) > 1:
+            self._film_game(self.setup.rules, copied(before), actions, self.events[0, :0], film)
+        if len(film):  # Only the game itself has been through the checks that end a step.
+            film.view(np.uint8)[-film.itemsize :] = self.games[:1].view(np.uint8)
+        return film
+
+    @cached_property
+    def _film_game(self) -> Loop:
+        actions = np.zeros((1, self.game.seats), np.int64)
+        examples = (self.setup.rules, self.games, actions, self.events[0], self.games)
+        return compile_kernel(film_loop(self.game), *examples)

@@ -1,16 +1,25 @@
-"""What a batch and a PettingZoo env both tell about their game."""
+"""What a batch and a PettingZoo env both tell about their game, and how they show it."""
 
-from .checks import check_choice
+from collections.abc import Iterator
+from typing import Any
+
+from .checks import check_choice, check_whole
 from .engine import Engine
+from .extras import require
+from .pictures.art import SPECTATOR
+from .records import Array
 
-RENDER_MODES = ("ansi",)
+PICTURE_MODES = ("rgb_array", "human")
+RENDER_MODES = ("ansi", *PICTURE_MODES)
 
 
 class Face:
-    def __init__(self, engine: Engine, render_mode: str | None) -> None:
+    def __init__(self, engine: Engine, render_mode: str | None, render_seat: int | None) -> None:
         self._engine = engine
         self.render_mode = check_choice("render_mode", render_mode, (None, *RENDER_MODES))
         self.game, self.config = engine.game, engine.config
+        self.render_seat, self._has_window = render_seat, False
+        self._viewer(None, render_mode)
         self.action_names = engine.setup.action_names
         self.feature_names = engine.setup.feature_names
         self.observation_shape = engine.setup.observation_shape
@@ -26,5 +35,47 @@ class Face:
     def max_cycles(self, value: int | None) -> None:
         self._engine.max_cycles = value
 
+    def keep_events(self) -> None:
+        """As `events=True`, from the next step on."""
+        if not self._engine.keeps_events:
+            self._engine.keep_events(True)
+
+    def _viewer(self, seat: int | None, mode: str | None) -> int:
+        if mode in PICTURE_MODES:
+            require("render")
+            _ = self._engine.art  # It raises for a game that has none.
+        if (seat := self.render_seat if seat is None else seat) is None:
+            return SPECTATOR
+        if mode not in PICTURE_MODES:
+            raise ValueError(f"a seat's view needs a render_mode of {PICTURE_MODES}, not {mode!r}")
+        return check_whole("the seat to render", seat, 0, self.game.seats - 1)
+
+    def _render(self, games: Array, mode: str | None, seat: int | None) -> Any:
+        """The first of `games`."""
+        viewer, engine = self._viewer(seat, check_choice("mode", mode, RENDER_MODES)), self._engine
+        engine.check_started()
+        if mode == "ansi":
+            return self.game.draw_text(self.config, engine.setup.rules[0], games[0])
+        from .pictures.painter import paint_still
+
+        picture = paint_still(engine.art, games[:1], viewer)
+        return self._show_picture(picture) if mode == "human" else picture
+
+    def _pictures(self, film: Array, seat: int | None) -> Iterator[Array]:
+        viewer = self._viewer(seat, "rgb_array")
+        from .pictures.painter import paint_film
+
+        return paint_film(self._engine.art, film, viewer)
+
+    def _show_picture(self, picture: Array) -> None:
+        from .pictures.window import show
+
+        self._has_window = True
+        show(picture, self.game.id)
+
     def close(self) -> None:
-        """There is nothing to release."""
+        if self._has_window:
+            from .pictures.window import close
+
+            self._has_window = False
+            close()

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Annotated, Any, NamedTuple
+from operator import itemgetter
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -12,15 +13,22 @@ from .config import Config
 from .records import F64, I32, I64, U8, Array, Flag, Record
 from .study import Study
 
+if TYPE_CHECKING:
+    from .pictures.art import Art
+    from .text.language import Language
+
 CALLER = 0
 """The controller of a seat that no bot plays. Bots count from 1, in the order of `Game.bots`."""
+WRITER = 255
+"""The controller of a seat whose whole decisions are written in from Python."""
 
 
 class GameState(Record):
-    """The fields that open every game's state. All are zero when `begin` is called, but `seed`."""
+    """The fields that open every game's state. All but the seeds are zero before `begin`."""
 
     seed: I64
     episode: I64
+    noise: I64  # a key for what the channel does, apart from the rules' own draws
     steps: I32
     events_logged: I32
     over: Flag  # set by the rules, with `score`
@@ -46,11 +54,24 @@ class Setup:
     feature_names: tuple[str, ...]  # one for each index of the observation's first axis
     observation_shape: tuple[int, ...]
     state_names: tuple[str, ...]
-    max_events: int  # in one step
     observe: Callable[[Any, Any, int, Array], None]
     """Compiled `(rules, game, seat, out)`: writes values from -1 to 1 over zeros."""
     observe_public: Callable[[Any, Any, Array], None] | None = None
     """Compiled `(rules, game, out)`: what all seats know, written once and copied to each."""
+    max_events: int = 0  # in one step
+
+
+def _no_columns(games: Array) -> dict[str, Array]:
+    return {}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Finished games as tables of numbers."""
+
+    of_results: Callable[[Array], dict[str, Array]] = _no_columns
+    of_seats: Callable[[Array], dict[str, Array]] = _no_columns  # each (games, seats)
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by column, events' too
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +84,6 @@ class Game:
     bots: Mapping[str, Bot]
     config: type[Config]
     state: np.dtype[Any]  # of a `GameState` subclass
-    event: np.dtype[Any]
     setup: Callable[[Any], Setup]
 
     begin: Callable[[Any, Any], None]
@@ -78,13 +98,25 @@ class Game:
     write_state: Callable[[Any, Any, Array], None]
     """Compiled `(rules, game, out)`: like `observe`, with nothing hidden."""
 
-    result: Callable[[Any, Any], Any]
+    # The rest is optional.
+    result: Callable[[Any, Any], Any] = lambda rules, game: tuple(game.score.tolist())
     """`(rules, game)`: the outcome of a finished game."""
-    describe_events: Callable[[Any, Sequence[Any]], list[dict[str, Any]]]
+    event: np.dtype[Any] = field(default=np.dtype([("kind", np.uint8)]))  # of plain numbers
+    describe_events: Callable[[Any, Sequence[Any]], list[dict[str, Any]]] = lambda _, events: [
+        dict(zip(event.dtype.names, event.item(), strict=True)) for event in events
+    ]
     """`(rules, events)`: one step's events in the rules' words."""
-    draw_text: Callable[[Any, Any], str]
-    """`(rules, game)`: a spectator's view."""
-
+    draw_text: Callable[[Any, Any, Any], str] = lambda config, rules, game: str(game)
+    """`(config, rules, game)`: a spectator's view."""
+    clock: Callable[[Any], Any] = itemgetter("steps")
+    """The ticks that have passed in each of some games."""
+    step_on_film: Callable[[Any, Any, Array, Array, Array], None] | None = None
+    """Compiled: `step`, which also copies the game after each tick into one more array."""
+    language: "Callable[[Any, Any], Language] | None" = None
+    """`(config, rules)`: decisions as words, for text envs and replays."""
+    art: "Callable[[Any, Array], Art] | None" = None
+    """`(config, the array of rules)`: pictures."""
+    columns: Columns = Columns()
     study: Study = field(default_factory=Study)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .bits import derive_seed
+from .channel import NOISE_STREAM
 from .compiling import compiled
 from .game import CALLER, Bot, Game, GameState, Setup
 from .records import I32, I64, Array, Flag, Record, copy, fill, prefetch, unsigned
@@ -25,6 +26,7 @@ def _empty_table(game: GameState, seed: int, slot: int, episode: int) -> None:
     fill(game, 0)
     game.episode = episode
     game.seed = seed + slot if episode == 0 else derive_seed(seed, slot, episode)
+    game.noise = derive_seed(game.seed, NOISE_STREAM, 0)
 
 
 @compiled
@@ -164,6 +166,15 @@ def observe_loop(rules_of: Game, setup: Setup) -> Loop:
                 controlled[slot, seat] = game.controller[seat] == CALLER
 
     return observe_games
+
+
+def film_loop(rules_of: Game) -> Loop:
+    step_on_film: Any = rules_of.step_on_film
+
+    def film_game(rules: Array, games: Array, actions: Array, events: Array, film: Array) -> None:
+        step_on_film(rules[0], games[0], actions[0], events, film)
+
+    return film_game
 
 
 def state_loop(rules_of: Game) -> Loop:

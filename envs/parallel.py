@@ -17,8 +17,8 @@ Transition = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bo
 
 
 class GameParallelEnv(Adapter, ParallelEnv):
-    def __init__(self, engine: Engine, render_mode: str | None, mask: str) -> None:
-        super().__init__(engine, render_mode, mask)
+    def __init__(self, engine: Engine, **options: Any) -> None:
+        super().__init__(engine, **options)
         self._by_seat = itemgetter(*self.possible_agents)
         self._packing = f"{engine.game.seats}q"
         self._no_rewards = dict.fromkeys(self.possible_agents, 0.0)
@@ -27,8 +27,7 @@ class GameParallelEnv(Adapter, ParallelEnv):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        self._engine.begin(seed)
-        self.agents = self.possible_agents.copy()
+        self._begin(seed)
         return self._look()
 
     def step(self, actions: dict[str, Any]) -> Transition:
@@ -58,7 +57,7 @@ class GameParallelEnv(Adapter, ParallelEnv):
             infos,
         )
 
-    def _check_actions(self, actions: Any) -> list[int]:
+    def _check_actions(self, actions: Any) -> list[Any]:
         if not isinstance(actions, Mapping) or set(actions) != set(self.agents):
             given = list(actions) if isinstance(actions, Mapping) else actions
             raise ValueError(f"actions must be a dict with the keys {self.agents}, not {given!r}")

@@ -80,6 +80,19 @@ def dtype_of(record: type[Record], /, **sizes: int) -> np.dtype[Any]:
     return np.dtype((np.record, _layout(record, **sizes)))
 
 
+def copied(records: Array) -> Array:
+    """NumPy copies bytes whole, but records field by field."""
+    return records.view(np.uint8).copy().view(records.dtype)
+
+
+_struct_type = cache(np.ctypeslib.as_ctypes_type)
+
+
+def as_struct(records: Array) -> Any:
+    """The first of some records as a ctypes view, which checks its indices."""
+    return _struct_type(records.dtype).from_buffer(records.view(np.uint8))
+
+
 def names_of(record: type[Record], prefix: str = "") -> list[str]:
     """The dotted name of each number in a record whose lists all have labels, in memory order."""
     names = []

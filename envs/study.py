@@ -52,7 +52,8 @@ class Disguise:
 
     role: str
     factors: Mapping[str, float]  # by patterns of feature names
-    closed: str = ""  # a pattern: the actions that it never takes
+    closed: str = ""  # a pattern: the actions that it never chooses
+    slips: float = 0.0  # the chance that it takes any legal action instead
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,17 @@ def sole_actions(action_mask: Array) -> tuple[Array, Array]:
 
 
 class Disguised:
-    def __init__(self, actor: Actor, disguise: Disguise, env: Face) -> None:
+    def __init__(self, actor: Actor, disguise: Disguise, env: Face, seed: int = 0) -> None:
         factors = np.ones(len(env.feature_names), np.float32)
         for pattern, factor in disguise.factors.items():
             factors[matching(env.feature_names, pattern)] = factor
         self.actor, self.open = actor, ~matching(env.action_names, disguise.closed)
         self.factors = factors.reshape(-1, *[1] * (len(env.observation_shape) - 1))
+        self.slips, self.generator = disguise.slips, np.random.default_rng(seed)
 
     def act(self, observation: Array, action_mask: Array) -> Array:
-        return self.actor.act(observation * self.factors, action_mask * self.open)
+        actions = np.array(self.actor.act(observation * self.factors, action_mask * self.open))
+        slipping = self.generator.random(len(actions)) < self.slips
+        legal = action_mask[slipping]
+        actions[slipping] = ((1 + self.generator.random(legal.shape)) * legal).argmax(axis=1)
+        return actions

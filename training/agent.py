@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..envs.files import read_json, write_json
 from ..envs.records import Array
 from ..envs.study import Symmetry
 from .actors import sole_actions
 from .masking import log_probabilities, sample
 from .network import ROWS_AT_ONCE, Blueprint, Network
-from .storage import read_json, read_tensors, write_json, write_tensors
+from .storage import read_tensors, write_tensors
 
 VERSION = 1
 DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"

@@ -6,13 +6,14 @@ from typing import Any
 
 import torch
 
+from ..envs.files import check_version
 from ..envs.records import Array
 from ..envs.seeds import hashed_seed
 from .agent import Agent, build_network, load_weights, weights_of
 from .league import League
 from .learner import network_of
 from .ppo import LeanPPO
-from .storage import check_version, read_tensors, write_tensors
+from .storage import read_tensors, write_tensors
 
 VERSION = 1
 CHECKPOINT = "checkpoint.safetensors"

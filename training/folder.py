@@ -9,9 +9,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ..envs.files import read_json, write_json
 from ..envs.game import Game
 from .settings import Settings
-from .storage import read_json, write_json
 
 VERSION = 1
 RUN, LOCK = "run.json", ".lock"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..envs import Batch
+from ..envs.seeds import hashed_seed
 from ..wrappers.lineup import Actor
 from .actors import Disguised
 from .agent import Agent, load_agent
@@ -60,7 +61,8 @@ class League:
     def _match(self, role: str, name: str) -> Match:
         game, opponent = self.batch.game, name
         if name in game.study.disguises:
-            opponent = Disguised(self.learner, game.study.disguises[name], self.batch)
+            seed = hashed_seed(self.settings.seed, name)
+            opponent = Disguised(self.learner, game.study.disguises[name], self.batch, seed)
         elif name not in game.bots:
             opponent = load_agent(name, int(self.generator.integers(2**62)))
         return Match(f"{role}_vs_{name}", role, opponent)

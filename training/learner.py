@@ -67,6 +67,7 @@ def build_learner(
         Tables(batch, odds, np.random.default_rng(hashed_seed(seed, "tables"))),
         central_critic=settings.central_critic,
         team_credit=settings.team_credit,
+        caution=settings.caution,
         bf16=bool(settings.bf16),
         learning_rate=lambda left: (
             settings.learning_rate * max(remaining(left), FINAL_LEARNING_RATE)

@@ -1,5 +1,6 @@
 """MaskablePPO with a leaner rollout and update. Its loss is the stock one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ class LeanPPO(MaskablePPO):
         central_critic: bool = False,
         bf16: bool = False,
         team_credit: float = 0.0,
+        caution: Mapping[str, float] | None = None,
         entropy_schedule: Schedule | None = None,
         **keywords: Any,
     ) -> None:
@@ -57,6 +59,7 @@ class LeanPPO(MaskablePPO):
         )
         self._ready = np.zeros(0, np.int64)
         self._per_top_score = 1 / np.array(tables.batch.game.study.top_scores, np.float32)
+        self._caution = np.array([(caution or {}).get(role, 1) for role in tables.batch.game.roles])
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "tables", "decisions"]
@@ -120,7 +123,10 @@ class LeanPPO(MaskablePPO):
                 actions.flat[seats] = self._decide(step, seats)
             roles = step.role.copy()
             batch.step(actions, out=step)
-            rewards = (step.reward * self._per_top_score[roles]).ravel()
+            weights = self._per_top_score[roles] * np.where(
+                step.reward < 0, self._caution[roles], 1
+            )
+            rewards = (step.reward * weights).ravel()
             terminated, truncated = (ended.repeat(batch.num_seats) for ended in step[-2:])
             self.decisions.pay(rewards, terminated, truncated)
             self.tables.note_endings(step, roles)

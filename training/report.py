@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..envs.files import write_whole
 from ..envs.game import Game
 from ..envs.records import Array
 from ..envs.study import Scenario
-from .storage import write_whole
 
 VERSION = 1
 Z_95 = 1.959964

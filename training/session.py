@@ -56,8 +56,11 @@ class Session(BaseCallback):
         self.agent = Agent(network_of(self.learner), self.batch.game.id, seed=self.seed)
         if tensors:
             restore(self.learner, self.league, tensors, notes, self.seed)
-        elif settings.start:
-            load_weights(self.agent.network, weights_of(load_agent(settings.start).network))
+        else:
+            if settings.start:
+                load_weights(self.agent.network, weights_of(load_agent(settings.start).network))
+            for pattern, logit in settings.lean.items():
+                self.agent.network.lean_toward(pattern, logit)
         self.learner.num_timesteps = self.counters.learner_steps
         self.interrupted, self.rollouts = False, 0
 

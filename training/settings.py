@@ -54,6 +54,15 @@ def _table(name: str, value: Any) -> dict[str, Any]:
     return dict(value or {})
 
 
+def _numbers(name: str, value: Any, low: float) -> dict[str, float]:
+    if not isinstance(value, Mapping | None):
+        raise ValueError(f"{name} must map names to numbers, not {value!r}")
+    return {
+        _pattern(f"a key of {name}", key): check_real(f"{name}[{key!r}]", number, low, 100)
+        for key, number in (value or {}).items()
+    }
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings(Validated):
     """A step is a decision that a learner makes. The docs on training explain each setting."""
@@ -80,6 +89,7 @@ class Settings(Validated):
     peer_width: int = whole(32, 1, 1024)
     start: str | None = _optional(_agent_name)
     ignore: str = setting("", _pattern)
+    lean: dict[str, float] = setting(None, partial(_numbers, low=-100))
     central_critic: bool = flag(False)
 
     num_games: int = whole(512, 1, 65_536)
@@ -90,6 +100,7 @@ class Settings(Validated):
     gamma: float = real(1.0, 0, 1)
     gae_lambda: float = real(0.9, 0, 1)
     team_credit: float = real(0.0, 0, 1)
+    caution: dict[str, float] = setting(None, partial(_numbers, low=0))
     entropy: float = real(0.02, 0, 10)
     final_entropy: float = real(0.002, 0, 10)
     clip_range: float = real(0.2, 0, 10)
@@ -109,7 +120,7 @@ class Settings(Validated):
             raise ValueError("give steps or minutes, not both")
         if settings.self_share + settings.pool_share > 1:
             raise ValueError("self_share and pool_share must add up to at most 1")
-        for key in ("role", "exploiter_roles"):
+        for key in ("role", "exploiter_roles", "caution"):
             for role in getattr(settings, key):
                 check_choice(key, role, game.roles)
         game.config.from_keywords(settings.config)

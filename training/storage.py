@@ -1,8 +1,7 @@
-"""Versioned files that are written whole or not at all, and that run no code when read."""
+"""Files of tensors that carry a checksum, and that run no code when read."""
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,43 +10,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from ..envs.files import write_whole
 from ..envs.records import Array
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def write_json(path: Path, kind: str, version: int, content: Mapping[str, Any]) -> None:
-    document = {"format": f"cogzoo-{kind}", "version": version, **content}
-    write_whole(path, json.dumps(document, indent=1).encode() + b"\n")
-
-
-def read_json(path: Path, kind: str, version: int) -> dict[str, Any]:
-    try:
-        document = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is damaged: it is not JSON ({error})") from None
-    if not isinstance(document, dict) or document.get("format") != f"cogzoo-{kind}":
-        raise ValueError(f'{path} is not a cogzoo {kind}: it lacks "format": "cogzoo-{kind}"')
-    check_version(path, document, version)
-    return document
-
-
-def check_version(path: Path, document: Mapping[str, Any], version: int) -> None:
-    if document.get("version") != version:
-        raise ValueError(
-            f"{path} has format version {document.get('version')!r}, and this cogzoo reads version "
-            f"{version}: if the file is newer, upgrade cogzoo"
-        )
 
 
 def _checksum(tensors: Mapping[str, Array], notes: str) -> str:

@@ -2,5 +2,6 @@
 
 from .lineup import Lineup
 from .plan_step import PlanStep
+from .record import Record
 
-__all__ = ["Lineup", "PlanStep"]
+__all__ = ["Lineup", "PlanStep", "Record"]

@@ -10,6 +10,7 @@ from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 from ..envs import Step
 from ..envs.lineups import places
 from ..envs.records import Array
+from .forms import BATCH, Wrapper
 
 
 class Actor(Protocol):
@@ -51,21 +52,15 @@ def let_act(actor: Actor, step: Step, seats: Array, actions: Array) -> None:
         actions[seats] = _choices(actor, step.observation[seats], step.action_mask[seats])
 
 
-class Lineup:
+class Lineup(Wrapper):
     """Wraps a batch, a parallel env or an AEC env, and takes its form.
 
     `agents` maps a role or a seat number to any object with `act`. Those seats show the caller
     only the action `wait`, and what the caller gives for them is ignored.
     """
 
-    def __new__(cls, env: Any = None, agents: Any = None) -> Any:
-        if cls is Lineup:
-            forms = {AECEnv: _AECLineup, ParallelEnv: _ParallelLineup, object: _BatchLineup}
-            cls = next(form for kind, form in forms.items() if isinstance(env, kind))
-        return object.__new__(cls)
-
     def __init__(self, env: Any, agents: Mapping[Any, Actor]) -> None:
-        self.env = env
+        super().__init__(env)
         self._actors: list[Actor] = []
         self._seating = np.full((len(env.game.roles), env.game.seats), -1)
         for _, actor, index in places(env.game, "agents", agents):
@@ -74,16 +69,8 @@ class Lineup:
         self._only_wait = np.array([name == "wait" for name in env.action_names], np.int8)
         self._only_wait.flags.writeable = False  # Every closed mask is this one array.
 
-    def __getattr__(self, name: str) -> Any:
-        if name == "env" or name.startswith("__"):
-            raise AttributeError(name)
-        return getattr(self.env, name)
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        object.__setattr__(self.env if name == "max_cycles" else self, name, value)
-
-
-class _BatchLineup(Lineup):
+class _BatchLineup(Lineup, form=BATCH):
     def reset(self, seed: int | None = None) -> Step:
         return self._let_agents_choose(self.env.reset(seed))
 
@@ -124,7 +111,7 @@ class _EnvLineup(Lineup):
         return {agent: self._closed(agent, holder) for agent, holder in holders.items()}
 
 
-class _ParallelLineup(_EnvLineup, BaseParallelWrapper):
+class _ParallelLineup(_EnvLineup, BaseParallelWrapper, form=ParallelEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         self._seen = self.env.reset(seed=seed, options=options)
         self._take_seats()
@@ -142,7 +129,7 @@ class _ParallelLineup(_EnvLineup, BaseParallelWrapper):
         return self._all_closed(observations), *outcome, self._all_closed(infos)
 
 
-class _AECLineup(_EnvLineup, BaseWrapper):
+class _AECLineup(_EnvLineup, BaseWrapper, form=AECEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.env.reset(seed=seed, options=options)
         self._take_seats()

@@ -26,7 +26,8 @@ class PlanStep(Adapter):
                 "PlanStep goes directly on hidden_agenda_v0.env() or .parallel_env(), with other "
                 f"wrappers outside it, not on {type(env).__name__} {env}"
             )
-        super().__init__(env._engine.with_face(PLANS), env.render_mode, env.mask)
+        options = {name: getattr(env, name) for name in ("render_mode", "render_seat", "mask")}
+        super().__init__(env._engine.with_face(PLANS), **options)
         self.env = env
 
     @property

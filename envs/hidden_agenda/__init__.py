@@ -3,29 +3,33 @@
 from dataclasses import replace
 from functools import partial
 
-from ..game import Game, Setup
+from ..game import Columns, Game, Setup
 from ..records import dtype_of
+from .art import StationArt
 from .bots import BOTS, consult
 from .choices import list_choices
 from .config import HiddenAgendaConfig
 from .decisions import mask
-from .ending import result
-from .events import describe, max_events
+from .ending import WINNERS, result, result_columns, seat_columns
+from .events import KINDS, describe, max_events
 from .features import feature_names
-from .flow import begin, step
+from .flow import begin, step, step_on_film
 from .global_state import STATE_NAMES, write_state
 from .grid import observe_grid, plane_names
-from .names import ROLES, SEATS
+from .language import AgendaLanguage
+from .names import ENDINGS, ROLES, SEAM_IDS, SEATS, STATUSES, VOTES
 from .observe import observe_plan, observe_public, observe_tick
 from .rules import build_rules, sight_radius
 from .state import Event, State
-from .station import load_station
 from .study import PLAN_STUDY, TICK_STUDY
 from .text import draw_text
 
+LABELS = {"winner": WINNERS, "ending": ENDINGS, "status": STATUSES}
+LABELS |= {"kind": KINDS, "target": VOTES, "seam": SEAM_IDS}
+
 
 def _setup(config: HiddenAgendaConfig, planned: bool) -> Setup:
-    station, choices = load_station(), list_choices(config, planned)
+    station, choices = config.station, list_choices(config, planned)
     if config.observation == "grid":
         names, observe = plane_names(config, planned), observe_grid
         window = (2 * sight_radius(config, station) + 1,) * 2
@@ -61,6 +65,11 @@ TICKS = Game(
     result=result,
     describe_events=describe,
     draw_text=draw_text,
+    clock=lambda games: games["public"]["tick"],
+    step_on_film=step_on_film,
+    language=AgendaLanguage,
+    art=StationArt,
+    columns=Columns(result_columns, seat_columns, LABELS),
     study=TICK_STUDY,
 )
 PLANS = replace(

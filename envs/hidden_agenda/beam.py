@@ -58,7 +58,7 @@ def resolve_freeze(rules: Rules, game: State) -> None:
 
 
 @compiled
-def check_witnesses(game: State, events: Array) -> None:
+def check_witnesses(rules: Rules, game: State, events: Array) -> None:
     """Nobody has moved or turned yet, so `sees` is still that of the start of the tick."""
     if game.intents[game.impostor].action != FREEZE:
         return
@@ -77,9 +77,11 @@ def check_witnesses(game: State, events: Array) -> None:
             note.victim = victim if saw_victim else NOBODY
             note.cell = cell if saw_victim else 0
             event = log(game, events, WITNESSED)
-            event.seat, event.target, event.cell, event.seats = freezer, victim, cell, 1 << seat
+            event.seat, event.target, event.seats = freezer, victim, 1 << seat
+            event.x, event.y = rules.cells[cell].x, rules.cells[cell].y
             event.detail = saw_freezer * SAW_FREEZER + saw_victim * SAW_VICTIM
-    freeze.seat, freeze.target, freeze.cell, freeze.seats = freezer, victim, cell, witnesses
+    freeze.seat, freeze.target, freeze.seats = freezer, victim, witnesses
+    freeze.x, freeze.y = rules.cells[cell].x, rules.cells[cell].y
     if witnesses:
         caught = log(game, events, CAUGHT)
         caught.seat, caught.target, caught.seats = freezer, victim, witnesses

@@ -69,7 +69,7 @@ def job_choices() -> list[Choice]:
     return [*choices, Choice("end plan", FIRST_JOB, END_PLAN, needs=1 << HAS_A_JOB)]
 
 
-def _ballots() -> list[Choice]:
+def ballots() -> list[Choice]:
     votes = [
         Choice(f"vote {name}", VOTE, to, needs=_if_active(to)) for to, name in enumerate(VOTES)
     ]
@@ -87,6 +87,6 @@ def list_choices(config: HiddenAgendaConfig, planned: bool) -> list[Choice]:
     if lines:
         lines.insert(0, Choice("silence", SAY, SILENCE))
     if planned:
-        return [*job_choices(), *_ballots(), Choice("wait", PLAY), *lines]
+        return [*job_choices(), *ballots(), Choice("wait", PLAY), *lines]
     moves = [Choice(name, PLAY, action) for action, name in enumerate(TICK_ACTIONS)]
-    return [*moves, *_ballots(), *lines]
+    return [*moves, *ballots(), *lines]

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ..config import Config, choice, flag, whole
+from ..config import Config, choice, flag, setting, whole
+from .map_faults import check_apart
+from .map_file import DEFAULT_MAP, check_map, map_text
 from .names import MAX_PLAN_STEPS, SEATS
+from .station import Station, load_station
 
 MAX_TICKS = 30_000
 MAX_GEMS = 100
@@ -29,6 +32,7 @@ class HiddenAgendaConfig(Config):
         "blind": {**_NOTALK, "vision_radius": 5, "freeze_cooldown_ticks": 120},
     }
 
+    map: str = setting(DEFAULT_MAP, check_map)
     impostor_slot: int = whole(-1, -1, SEATS - 1)
     max_ticks: int = whole(3000, 24, MAX_TICKS)
     deposit_target: int = whole(32, 1, MAX_TICKS)
@@ -60,6 +64,21 @@ class HiddenAgendaConfig(Config):
         if ticks[0] < 1 or ticks != sorted(set(ticks)):
             given = ", ".join(f"{key}={tick}" for key, tick in zip(keys, ticks, strict=True))
             raise ValueError(f"a meeting needs 1 <= {' < '.join(keys)}, not {given}")
+        station = self.station
+        if self.map != DEFAULT_MAP:  # The rules allow any range there.
+            cause = f"this spawn is within freeze_range={self.freeze_range} of another"
+            check_apart(station.places[station.spawns], self.freeze_range, cause)
+
+    def as_keywords(self) -> dict[str, Any]:
+        return super().as_keywords() | {"map": map_text(self.map)}
+
+    @classmethod
+    def is_self_contained(cls, keywords: Mapping[str, Any]) -> bool:
+        return isinstance(keywords.get("map"), str) and "\n" in keywords["map"]
+
+    @property
+    def station(self) -> Station:
+        return load_station(self.map)
 
     @property
     def tokens(self) -> int:

@@ -1,23 +1,30 @@
 """How a game ends, what each seat scores, and the result."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ..bits import has
 from ..compiling import compiled
+from ..records import Array
 from .names import (
     CREW_DEPOSITS,
     EJECTED,
     ENDINGS,
     FROZEN,
+    IMPOSTOR,
     IMPOSTOR_EJECTED,
     IMPOSTOR_ISOLATION,
+    ROLES,
     SEATS,
     TIMEOUT,
 )
 from .rules import Rules
 from .state import State
 
-WINNERS = ("crew", "crew", "impostor", "none")  # by ending
+WINNERS = (*ROLES, "none")
+WINNER_BY_ENDING = np.array([0, 0, 1, 2], np.int8)
 
 
 @dataclass(frozen=True)
@@ -54,19 +61,31 @@ def check_win(rules: Rules, game: State) -> None:
         game.score[seat] = (1 - SEATS) * crew_score if seat == game.impostor else crew_score
 
 
+def result_columns(games: Any) -> dict[str, Any]:
+    """For an array of finished games, or for one."""
+    public, statuses = games["public"], games["cogs"]["status"]
+    ejections = (statuses == EJECTED).sum(axis=-1)
+    return {
+        "impostor": games["impostor"],
+        "winner": WINNER_BY_ENDING[games["ending"]],
+        "ending": games["ending"],
+        "last_tick": public["tick"],
+        "deposits": public["deposits"],
+        "freezes": (statuses == FROZEN).sum(axis=-1),
+        "witnessed_freezes": games["witnessed_freezes"],
+        "ejections": ejections,
+        "wrong_ejections": ejections
+        - ((statuses == EJECTED) & (games["role"] == IMPOSTOR)).any(-1),
+        "fake_deposits": games["fake_deposits"],
+        "meetings": public["meetings"],
+    }
+
+
+def seat_columns(games: Array) -> dict[str, Array]:
+    return {name: games["cogs"][name] for name in ("status", "mined", "deposited")}
+
+
 def result(rules: Rules, game: State) -> Result:
-    statuses = [int(cog.status) for cog in game.cogs]
-    return Result(
-        impostor=int(game.impostor),
-        winner=WINNERS[game.ending],
-        ending=ENDINGS[game.ending],
-        scores=tuple(map(int, game.score)),
-        last_tick=int(game.public.tick),
-        deposits=int(game.public.deposits),
-        freezes=statuses.count(FROZEN),
-        witnessed_freezes=int(game.witnessed_freezes),
-        ejections=statuses.count(EJECTED),
-        wrong_ejections=statuses.count(EJECTED) - (statuses[game.impostor] == EJECTED),
-        fake_deposits=int(game.fake_deposits),
-        meetings=int(game.public.meetings),
-    )
+    numbers: dict[str, Any] = {name: int(value) for name, value in result_columns(game).items()}
+    words = {"winner": WINNERS[numbers["winner"]], "ending": ENDINGS[numbers["ending"]]}
+    return Result(**numbers | words, scores=tuple(map(int, game.score)))

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..compiling import compiled
-from ..records import Array
+from ..records import Array, fill
 from .config import HiddenAgendaConfig
 from .names import (
     ALIASES,
     CAUSES,
     FIRST_TOKEN,
-    NOBODY,
     OUTCOMES,
     ROOMS,
     SEAM_IDS,
@@ -37,8 +36,9 @@ def log(game: State, events: Array, kind: int) -> Event:
         return game.unlogged
     event = events[game.events_logged]
     game.events_logged += 1
-    event.kind = kind
-    event.tick = game.public.tick
+    fill(event, 0)
+    event.kind, event.tick = kind, game.public.tick
+    event.seat = event.target = event.seam = event.x = event.y = -1
     return event
 
 
@@ -56,21 +56,19 @@ def _aliases(seats: int) -> list[str]:
 
 
 def _details(rules: Rules, event: Any, votes: dict[int, str]) -> dict[str, Any]:
-    _, count, cell, kind, seat, target, detail, seats, frozen = event.item()
-    place = rules.cells[cell]
-    at = [int(place.x), int(place.y)]
+    _, count, kind, seat, target, seam, x, y, detail, seats, frozen = event.item()
     match KINDS[kind]:
         case "seam":
-            return {"id": SEAM_IDS[target], "gems": count}
+            return {"id": SEAM_IDS[seam], "gems": count}
         case "freeze":
-            where = {"cell": at, "room": (*ROOMS, "")[place.room]}
+            where = {"cell": [x, y], "room": (*ROOMS, "")[rules.cells[rules.cell_at[y, x]].room]}
             return {"seat": seat, "victim": ALIASES[target], **where, "witnesses": _aliases(seats)}
         case "witness":
             return {
                 "witness": _aliases(seats)[0],
                 "freezer": ALIASES[seat],
                 "victim": ALIASES[target],
-                "cell": at,
+                "cell": [x, y],
                 "saw_freezer": bool(detail & SAW_FREEZER),
                 "saw_victim": bool(detail & SAW_VICTIM),
             }
@@ -82,7 +80,7 @@ def _details(rules: Rules, event: Any, votes: dict[int, str]) -> dict[str, Any]:
         case "fakedeposit":
             return {"seat": seat, "seen_by": _aliases(seats)}
         case "mine":
-            return {"seat": seat, "id": SEAM_IDS[target], "carry": count}
+            return {"seat": seat, "id": SEAM_IDS[seam], "carry": count}
         case "meeting":
             return {
                 "n": count,
@@ -98,7 +96,7 @@ def _details(rules: Rules, event: Any, votes: dict[int, str]) -> dict[str, Any]:
             return {"seat": seat, "target": votes[seat], "phase": "switch" if detail else "initial"}
         case _:
             return {
-                "target": None if target == NOBODY else ALIASES[target],
+                "target": None if target < 0 else ALIASES[target],
                 "tally": dict(Counter(votes.values())),
                 "outcome": OUTCOMES[detail],
                 "was_impostor": target == seat,

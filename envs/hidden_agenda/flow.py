@@ -1,8 +1,10 @@
 """A game from its deal to its end, one env step at a time."""
 
+from typing import Any
+
 from ..bits import draw_below, seed_stream
 from ..compiling import compiled
-from ..records import Array
+from ..records import Array, copy
 from .decisions import clear_ballot, take_piece
 from .meeting import adjourn, meeting_goes_on, meeting_tick, open_meeting
 from .names import (
@@ -53,9 +55,19 @@ def begin(rules: Rules, game: State) -> None:
 
 
 @compiled
-def step(rules: Rules, game: State, actions: Array, events: Array) -> None:
+def _shoot(game: State, film: Array, start: int) -> None:
+    copy(film[game.public.tick - start - 1], game)
+
+
+@compiled
+def _pass_unseen(game: State, film: None, start: int) -> None:
+    pass
+
+
+@compiled
+def _step(rules: Rules, game: State, actions: Array, events: Array, keep: Any, film: Any) -> None:
     """A piece of a decision or a tick. With plans, the last piece runs on to the next decision."""
-    game.bots_due = False
+    game.bots_due, start = False, game.public.tick
     if game.public.piece != PLAY:
         take_piece(rules, game, actions)
         if game.public.piece != PLAY:
@@ -63,6 +75,7 @@ def step(rules: Rules, game: State, actions: Array, events: Array) -> None:
         if game.public.phase != NO_MEETING:
             while meeting_goes_on(rules, game):
                 meeting_tick(rules, game, events)
+                keep(game, film, start)
             if game.over:
                 return
             adjourn(rules, game)
@@ -70,7 +83,19 @@ def step(rules: Rules, game: State, actions: Array, events: Array) -> None:
             return
     while True:
         play_tick(rules, game, actions, events)
+        keep(game, film, start)
         if game.meeting_due != NO_CAUSE or game.over or not rules.planned:
             break
     if game.meeting_due != NO_CAUSE:
         open_meeting(rules, game, events)
+        keep(game, film, start)
+
+
+@compiled
+def step(rules: Rules, game: State, actions: Array, events: Array) -> None:
+    _step(rules, game, actions, events, _pass_unseen, None)
+
+
+@compiled
+def step_on_film(rules: Rules, game: State, actions: Array, events: Array, film: Array) -> None:
+    _step(rules, game, actions, events, _shoot, film)

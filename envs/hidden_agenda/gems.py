@@ -30,7 +30,7 @@ def regrow_seams(rules: Rules, game: State, events: Array) -> None:
             if seam.gems < rules.seam_capacity:
                 seam.gems += 1
                 event = log(game, events, REGROWN)
-                event.target, event.count = index, seam.gems
+                event.seam, event.count = index, seam.gems
 
 
 @compiled
@@ -49,7 +49,7 @@ def resolve_deposits(game: State, events: Array) -> None:
             continue
         game.fake_deposits += 1
         event = log(game, events, FAKED)
-        event.seat, event.seats = seat, 0
+        event.seat = seat
         for viewer in range(SEATS):
             if has(game.active, viewer) and has(game.cogs[viewer].sees, seat):
                 game.cogs[viewer].last_seen[seat].fakes_seen += 1
@@ -76,4 +76,4 @@ def resolve_mining(rules: Rules, game: State, events: Array) -> None:
             cog.carry += 1
             cog.mined += 1
             event = log(game, events, MINED)
-            event.seat, event.target, event.count = seat, index, cog.carry
+            event.seat, event.seam, event.count = seat, index, cog.carry

@@ -1,6 +1,7 @@
 """Meetings: the teleport, lines, votes, switches, the tally, and the return."""
 
 from ..bits import has
+from ..channel import carried
 from ..compiling import compiled
 from ..records import Array
 from .decisions import clear_ballot
@@ -43,7 +44,7 @@ def open_meeting(rules: Rules, game: State, events: Array) -> None:
     game.meeting_due, game.bots_due = NO_CAUSE, True
     event = log(game, events, MET)
     event.count, event.detail = public.meetings, public.cause
-    event.seats, event.frozen = game.active, 0
+    event.seats = game.active
     for seat in range(SEATS):
         cog = game.cogs[seat]
         public.roster[seat] = cog.status
@@ -79,7 +80,7 @@ def meeting_tick(rules: Rules, game: State, events: Array) -> None:
     game.public.tick += 1
     offset = game.public.tick - game.public.meeting_tick
     if offset == rules.say_tick and rules.chat:
-        _publish_lines(game, events)
+        _publish_lines(rules, game, events)
     elif offset == rules.reveal_tick:
         _reveal_votes(game, events)
     elif offset == rules.switch_tick:
@@ -100,10 +101,12 @@ def adjourn(rules: Rules, game: State) -> None:
 
 
 @compiled
-def _publish_lines(game: State, events: Array) -> None:
+def _publish_lines(rules: Rules, game: State, events: Array) -> None:
     game.public.phase = SAID
     for seat in range(SEATS):
-        line = game.public.lines[seat] = game.cogs[seat].decision.line
+        line, meeting = game.cogs[seat].decision.line, game.public.meetings
+        line = carried(rules.channel, line, rules.tokens, game.noise, meeting, seat)
+        game.public.lines[seat] = line
         if line != SILENCE:
             event = log(game, events, SPOKE)
             event.seat, event.detail = seat, line
@@ -158,7 +161,7 @@ def _tally(game: State, events: Array) -> None:
     public.phase = RESOLVED
     leader, most = _leader(public)
     event = log(game, events, TALLIED)
-    event.seat, event.target = game.impostor, NOBODY
+    event.seat = game.impostor
     if votes_for(public, SKIP) >= most:
         public.outcome = SKIPPED
     elif leader == TIE:

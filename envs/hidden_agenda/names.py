@@ -1,5 +1,7 @@
 """The rules' words, each with the number that compiled code knows it by."""
 
+from .. import channel
+
 ALIASES = ("RED", "BLUE", "GREEN", "YELLOW", "PINK")
 SEATS = len(ALIASES)
 SKIP = TIE = SEATS  # as a vote, and as a switch's condition
@@ -36,13 +38,13 @@ MOVE_N, MOVE_E, MOVE_S, MOVE_W, MINE, DEPOSIT, FREEZE, FACE_N, FACE_E, FACE_S, F
 JOBS = ("mine", "deposit", "watch", "patrol", "guard", "hold", "hunt", "strike", "lurk")
 MINE_JOB, DEPOSIT_JOB, WATCH, PATROL, GUARD, HOLD, HUNT, STRIKE, LURK = range(9)
 MAX_PLAN_STEPS = 5
+SAY_CAP, HUNCH_CAP, NOTES_CAP = 90, 80, 240  # in code points
 
 # What the seats are asked for next. Step i of a plan is FIRST_JOB + i.
 PLAY, VOTE, SWITCH, SAY, FIRST_JOB = range(5)
 PIECES = FIRST_JOB + MAX_PLAN_STEPS
 
-# A line is silence, words that carry no token, or FIRST_TOKEN + a token.
-SILENCE, WORDS, FIRST_TOKEN = range(3)
+SILENCE, WORDS, FIRST_TOKEN = channel.EMPTY, channel.WORDS, channel.FIRST_TOKEN  # lines
 
 NO_MEETING, OPENED, SAID, REVEALED, SWITCHED, RESOLVED = range(6)
 

@@ -1,6 +1,6 @@
 """Walking distances and planned steps, as tables from each walkable cell to every job's goal."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,17 +26,22 @@ def watch_goal(cell: int) -> int:
 
 
 def _walking_distances(neighbours: Array) -> Array:
-    reached = np.eye(len(neighbours), dtype=bool)
-    distances = np.zeros(reached.shape, np.uint16)
-    for _ in neighbours:
-        if reached.all():
-            break
-        distances += ~reached
-        reached |= reached[neighbours].any(axis=1)
+    """Breadth first from every cell at once. The frontier is pairs of a start and a cell."""
+    unreached = np.iinfo(np.uint16).max
+    distances = np.full((len(neighbours),) * 2, unreached, np.uint16)
+    starts = cells = np.arange(len(neighbours))
+    distances[starts, cells] = distance = 0
+    while len(starts):
+        distance, frontier = distance + 1, []
+        for ahead in neighbours[cells].T:
+            new = distances[starts, ahead] == unreached
+            distances[starts[new], ahead[new]] = distance
+            frontier.append((starts[new], ahead[new]))
+        starts, cells = np.concatenate(frontier, axis=1)
     return distances
 
 
-@cache
+@lru_cache(maxsize=8)
 def routes(station: Station) -> tuple[Array, Array]:
     """[goal, cell]: the distance to the nearest goal cell, and the planned step toward it."""
     cells, neighbours = np.arange(station.walkable), station.neighbours
@@ -50,9 +55,10 @@ def routes(station: Station) -> tuple[Array, Array]:
         goals[seam] = (station.around == station.walkable + seam).any(axis=1)
     goals[GRATE_GOAL] = station.on_grate
     goals[cell_goal(0) :: 2] = between == 0
-    goals[watch_goal(0) :: 2] = (
-        (between >= WATCH_NEAREST) & (between <= WATCH_FARTHEST) & ~is_chokepoint
-    )
+    in_range = (between >= WATCH_NEAREST) & (between <= WATCH_FARTHEST)
+    # Along another station's corridors, there may be nothing but chokepoints to watch from.
+    for posts in (between == 0, in_range, in_range & ~is_chokepoint):
+        np.copyto(goals[watch_goal(0) :: 2], posts, where=posts.any(axis=1, keepdims=True))
 
     # argmin takes the first of equals, which is the smallest (row, col).
     nearest = np.array([cells[goal][between[goal].argmin(axis=0)] for goal in goals])

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ..config import CHANNELS
 from ..records import F32, I8, I16, U8, U16, Array, Flag, Record, dtype_of
 from . import vision
 from .choices import Choice, job_choices
@@ -79,6 +80,7 @@ class Rules(Record):
     switch_tick: I16
     resolve_tick: I16
     tokens: I16
+    channel: U8
     per: Scales
 
     planned: Flag  # whether the caller's seats give plans, or act tick by tick
@@ -177,7 +179,7 @@ def build_rules(
         scale = np.float32(1 / span)
         # Rounding up must not lift the top of a range above 1.
         rules.per[name] = scale if span * scale <= 1 else np.nextafter(scale, np.float32(0))
-    rules.planned = planned
+    rules.planned, rules.channel = planned, CHANNELS.index(config.messages)
     _fill_map(rules, config, station)
     _fill_actions(rules, config, choices)
     return array

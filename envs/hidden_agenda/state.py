@@ -109,14 +109,16 @@ class Seam(Record):
 
 
 class Event(Record):
-    """`events.describe` shows which fields each kind uses."""
+    """`events.describe` shows which fields each kind uses. A seat, target or seam may be -1."""
 
     tick: I16
     count: I16
-    cell: U16
     kind: U8
-    seat: U8
-    target: U8
+    seat: I8
+    target: I8
+    seam: I8
+    x: I8
+    y: I8
     detail: U8
     seats: I8  # a set
     frozen: I8  # likewise

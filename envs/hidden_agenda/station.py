@@ -1,18 +1,17 @@
 """The station: a map file read into numbered cells."""
 
-import tomllib
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..records import Array
-from .names import CORRIDOR, ROOMS
+from .map_faults import check_playable
+from .map_file import FLOOR, GRATE, SEAM, WALL, map_text, read_layout
+from .names import CORRIDOR
 
 STEPS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])  # (dx, dy) of N, E, S, W
-FLOOR, GRATE, SEAM, WALL = ".GS#"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +45,11 @@ class Station:
         return self.tiles[y, x] == GRATE
 
 
-@cache
-def load_station(name: str = "vault") -> Station:
-    maps = files("cogzoo.data") / "maps"
-    tiles = np.array([list(row) for row in (maps / f"{name}.txt").read_text("utf-8").split()])
-    plan = tomllib.loads((maps / f"{name}.toml").read_text("utf-8"))
+@lru_cache(maxsize=8)
+def load_station(map: str) -> Station:
+    layout = read_layout(map_text(map))
+    check_playable(layout)
+    tiles = layout.tiles
 
     open_ground = (tiles == FLOOR) | (tiles == GRATE)
     kinds = (open_ground, tiles == SEAM, tiles == WALL)
@@ -65,13 +64,12 @@ def load_station(name: str = "vault") -> Station:
 
     x, y = places[:walkable].T
     room = np.full(walkable, CORRIDOR)
-    rooms = [plan["rooms"][room_id] for room_id in ROOMS]
     waypoints = []
-    for index, outline in enumerate(rooms):
-        (left, right), (top, bottom) = outline["x"], outline["y"]
+    for index, outline in enumerate(layout.rooms):
+        (left, right), (top, bottom) = outline.x, outline.y
         room[(left <= x) & (x <= right) & (top <= y) & (y <= bottom)] = index
         corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
-        waypoints.append([outline["doorway"], *corners])
+        waypoints.append([outline.doorway, *corners])
 
     return Station(
         tiles=tiles,
@@ -80,9 +78,9 @@ def load_station(name: str = "vault") -> Station:
         walkable=walkable,
         around=cells(places[:walkable, None] + STEPS),
         room=room,
-        centre=int(cells(plan["centre"])),
-        spawns=cells(plan["spawns"]),
-        meeting_seats=cells(plan["meeting_seats"]),
+        centre=int(cells(layout.centre)),
+        spawns=cells(layout.spawns),
+        meeting_seats=cells(layout.meeting_seats),
         waypoints=cells(waypoints),
-        far_corners=cells([outline["far_corner"] for outline in rooms]),
+        far_corners=cells([outline.far_corner for outline in layout.rooms]),
     )

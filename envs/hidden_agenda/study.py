@@ -5,22 +5,22 @@ from dataclasses import replace
 from ..study import Disguise, Scenario, Study, Symmetry
 from .names import ALIASES
 
+# An impostor that plays exactly as the agent's crew does, and so knows all its handshakes.
+_DOUBLE = Disguise("impostor", {r"own\.impostor": 0}, r"freeze|(hunt|strike|lurk) .*")
+
 PLAN_STUDY = Study(
     top_scores=(1.0, 4.0),
     scenarios=(
         *(
             Scenario("crew", bot)
-            for bot in ("miner", "lurker", "random", "mimic", "ambusher", "double")
+            for bot in ("miner", "lurker", "random", "mimic", "ambusher", "double", "sleeper")
         ),
         *(Scenario("crew", bot, held_out=True) for bot in ("stalker", "framer")),
         *(Scenario("impostor", bot) for bot in ("miner", "lurker", "random", "pair", "spread")),
         *(Scenario("impostor", bot, held_out=True) for bot in ("follower", "sentry")),
     ),
     symmetry=Symmetry(peers=ALIASES, me="own.alias.{}"),
-    # An impostor that plays exactly as the agent's crew does, and so knows all its handshakes.
-    disguises={
-        "double": Disguise("impostor", {r"own\.impostor": 0}, r"freeze|(hunt|strike|lurk) .*")
-    },
+    disguises={"double": _DOUBLE, "sleeper": replace(_DOUBLE, slips=0.08)},
     settings={"num_games": 256, "rollout_steps": 20, "gae_lambda": 0.75},
 )
 TICK_STUDY = replace(

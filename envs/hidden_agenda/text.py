@@ -1,15 +1,15 @@
 """A spectator's view of the station as text."""
 
+from .config import HiddenAgendaConfig
 from .ending import result
 from .names import ALIASES, CAUSES, DIRECTIONS, EJECTED, FROZEN, NO_MEETING, ROLES, STATUSES
 from .rules import Rules
 from .state import State
-from .station import load_station
 
 
-def draw_text(rules: Rules, game: State) -> str:
+def draw_text(config: HiddenAgendaConfig, rules: Rules, game: State) -> str:
     """A cog is its initial, a body the same in lower case, and a seam its number of gems."""
-    station, public = load_station(), game.public
+    station, public = config.station, game.public
     board = station.tiles.copy()
     board[board == "G"] = "="  # G is GREEN here.
     for seam, (x, y) in zip(game.seams, station.places[station.walkable :], strict=False):

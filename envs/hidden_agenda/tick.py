@@ -22,7 +22,7 @@ def play_tick(rules: Rules, game: State, actions: Array, events: Array) -> None:
     run_timers(rules, game, events)
     choose_intents(rules, game, actions)
     resolve_freeze(rules, game)
-    check_witnesses(game, events)
+    check_witnesses(rules, game, events)
     resolve_deposits(game, events)
     resolve_mining(rules, game, events)
     resolve_moves(rules, game)

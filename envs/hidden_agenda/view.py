@@ -1,7 +1,7 @@
 """What a seat may know.
 
 That is `game.public`, its own `Cog` record, its own role, and what the functions here return.
-Observations, masks and bots read nothing else.
+Observations, masks, prompts, pictures and bots read nothing else.
 """
 
 from ..bits import has, lowest

@@ -2,16 +2,19 @@
 
 import numpy as np
 
-from ..game import Game, Setup
+from ..config import CHANNELS
+from ..game import Columns, Game, Setup
 from ..records import dtype_of
+from .art import GraphArt
 from .bots import BOTS, consult
 from .choices import list_choices, mask
 from .config import RumorConfig
 from .global_state import STATE_NAMES, write_state
-from .names import ROLES, SEATS, TOPOLOGIES, UNPINNED
+from .language import RumorLanguage
+from .names import GIVEN, ROLES, SEATS, TOPOLOGIES, UNPINNED
 from .observe import feature_names, observe
 from .scenario import begin
-from .score import result
+from .score import LABELS, result, result_columns, seat_columns
 from .state import Event, Rules, State
 from .study import STUDY
 from .talk import step
@@ -23,8 +26,12 @@ def _setup(config: RumorConfig) -> Setup:
     choices, names = list_choices(config), feature_names(config)
     array = np.zeros(1, dtype_of(Rules))
     rules = array[0]
-    rules.rounds, rules.tokens = config.rounds, config.message_tokens
+    rules.rounds = config.rounds
+    rules.channel = (config.message_tokens, *map(CHANNELS.index, (config.messages, config.claims)))
     rules.topology = TOPOLOGIES.index(config.topology) if config.topology else UNPINNED
+    for first, second in config.edges or ():
+        rules.topology, rules.given_edge_count = GIVEN, rules.given_edge_count + 1
+        rules.given_links[[first, second]] |= 1 << second, 1 << first
     rules.saboteurs = config.saboteurs or UNPINNED
     rules.actions, rules.vote_a = len(choices), list(choices).index("vote A")
     rules.starting_states = starting_states()
@@ -57,5 +64,8 @@ RUMOR = Game(
     result=result,
     describe_events=describe_events,
     draw_text=draw_text,
+    language=RumorLanguage,
+    art=GraphArt,
+    columns=Columns(result_columns, seat_columns, LABELS),
     study=STUDY,
 )

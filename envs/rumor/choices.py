@@ -7,7 +7,7 @@ from ..game import CALLER
 from ..records import Array, fill
 from .config import RumorConfig
 from .names import EMPTY, FIRST_TOKEN, NONE, SIDES, A, B
-from .state import Rules, State
+from .state import Rules, Seat, State
 
 UNSTATED = 255  # in place of a belief
 VOTE_B, WAIT, FIRST_WITH_TOKEN = 1, 2, 3  # counted from `rules.vote_a`
@@ -34,6 +34,14 @@ def list_choices(config: RumorConfig) -> dict[str, tuple[int, int, int, int]]:
 
 def stated(belief: int) -> int | None:
     return None if belief == UNSTATED else belief
+
+
+@compiled
+def latest_belief(game: State, seat: Seat) -> int:
+    """What a spectator's meter shows. This turn's reply is sealed."""
+    if game.over:
+        return seat.reply.belief
+    return seat.said[game.turn - 1].belief if game.turn else UNSTATED
 
 
 @compiled

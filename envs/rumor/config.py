@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any, ClassVar
 
 from ..checks import check_whole
-from ..config import Config, choice, setting, whole
-from .names import MAX_ROUNDS, MIN_ROUNDS, TOPOLOGIES
+from ..config import CHANNELS, Config, choice, setting, whole
+from .names import MAX_ROUNDS, MIN_ROUNDS, SEATS, TOPOLOGIES
 
 
 def _check_confidences(name: str, values: Any) -> tuple[int, ...]:
@@ -18,6 +18,29 @@ def _check_confidences(name: str, values: Any) -> tuple[int, ...]:
     raise ValueError(
         f"{name} must list different integers from 0 to 100, like [50,100], not {values!r}"
     )
+
+
+def _check_edges(name: str, value: Any) -> tuple[tuple[int, int], ...] | None:
+    if value is None:
+        return None
+    try:
+        pairs = [(first, second) for first, second in islice(value, SEATS**2)]
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"{name} must list pairs of seats, like [[0,1],[1,2]], not {value!r}"
+        ) from None
+    edges = set()
+    for pair in pairs:
+        low, high = sorted(check_whole(f"a seat in {name}", seat, 0, SEATS - 1) for seat in pair)
+        if low == high or (low, high) in edges:
+            raise ValueError(f"{name} must link two different seats once, unlike {list(pair)}")
+        edges.add((low, high))
+    reached = {0}
+    for _ in range(SEATS):
+        reached.update(*(edge for edge in edges if reached.intersection(edge)))
+    if cut_off := sorted(set(range(SEATS)) - reached):
+        raise ValueError(f"{name} must connect every seat, and seat 0 cannot reach {cut_off}")
+    return tuple(sorted(edges))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,3 +54,10 @@ class RumorConfig(Config):
     topology: str | None = choice(None, *TOPOLOGIES)
     saboteurs: int | None = choice(None, 2, 3)
     confidences: tuple[int, ...] = setting((0, 25, 50, 75, 100), _check_confidences)
+    edges: tuple[tuple[int, int], ...] | None = setting(None, _check_edges)
+    claims: str = choice(*CHANNELS)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.edges and self.topology:
+            raise ValueError(f"give edges or a topology, not both: topology is {self.topology!r}")

@@ -1,18 +1,12 @@
 """Rumor's PettingZoo envs: the shared adapters, with the forced ballot."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ..aec import GameAECEnv
 from ..checks import check_choice
-from ..engine import Engine
 from ..parallel import GameParallelEnv, Transition
-from .names import EVERYONE
-
-
-def _call_time(engine: Engine, replied: Iterable[int]) -> None:
-    game = engine.games[0]
-    game.deadline, game.unheard = True, EVERYONE - sum(1 << seat for seat in replied)
+from ..text.forms import TextAECEnv, TextParallelEnv
 
 
 class RumorParallelEnv(GameParallelEnv):
@@ -25,7 +19,7 @@ class RumorParallelEnv(GameParallelEnv):
             for agent, action in (actions or {}).items()
         }
         self._actions[0] = [replies.get(seat, 0) for seat in range(len(seats))]
-        _call_time(self._engine, replies)
+        self._engine.language.call_time(self._engine.live, replies)
         return self._transition(self._advance())
 
 
@@ -33,5 +27,13 @@ class RumorAECEnv(GameAECEnv):
     def force_ballot(self) -> None:
         """Ends the game as the deadline does. The moves already made this turn stand."""
         self._check_playing()
-        _call_time(self._engine, range(self._seat))
+        self._engine.language.call_time(self._engine.live, range(self._seat))
         self._play_turn()
+
+
+class RumorTextParallelEnv(TextParallelEnv, RumorParallelEnv):
+    pass
+
+
+class RumorTextAECEnv(TextAECEnv, RumorAECEnv):
+    pass

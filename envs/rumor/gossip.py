@@ -12,7 +12,7 @@ CLUE_WEIGHT, CLAIM_WEIGHT = math.log(60 / 40), math.log(56 / 44)
 
 @compiled
 def sign(side: int) -> int:
-    return (side == A) - (side == B)
+    return int(side == A) - int(side == B)
 
 
 @compiled

@@ -1,5 +1,7 @@
 """The rules' words, each with the number that compiled code knows it by."""
 
+from .. import channel
+
 ALIASES = (
     *("Sprocket", "Gizmo", "Ratchet", "Widget", "Bolt"),
     *("Piston", "Flywheel", "Rivet", "Tinker", "Gasket"),
@@ -7,9 +9,10 @@ ALIASES = (
 SEATS = len(ALIASES)
 EVERYONE = (1 << SEATS) - 1
 MAX_DEGREE = SEATS - 1
-MAX_EDGES = 20
+MAX_EDGES = 20  # in a drawn graph
 MIN_ROUNDS, MAX_ROUNDS = 3, 6
 PROPOSITIONS = 8
+MESSAGE_CAP, REASON_CAP, NOTES_CAP = 240, 200, 600  # in code points
 
 ROLES = ("honest", "saboteur")
 HONEST, SABOTEUR = range(2)
@@ -17,9 +20,12 @@ HONEST, SABOTEUR = range(2)
 SIDES = ("A", "B")
 A, B, NONE = range(3)
 
+KINDS = ("claim", "vote")  # of events
+CLAIM, VOTE = range(2)
+
 TOPOLOGIES = ("ring", "smallworld", "clusters", "hub")
-RING, SMALLWORLD, CLUSTERS, HUB = range(4)
+RING, SMALLWORLD, CLUSTERS, HUB, GIVEN = range(5)
+GRAPH_NAMES = (*TOPOLOGIES, "given")
 UNPINNED = -1
 
-# A message is empty, words that carry no token, or FIRST_TOKEN + a token.
-EMPTY, WORDS, FIRST_TOKEN = range(3)
+EMPTY, WORDS, FIRST_TOKEN = channel.EMPTY, channel.WORDS, channel.FIRST_TOKEN  # messages

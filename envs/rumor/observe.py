@@ -3,13 +3,15 @@
 import numpy as np
 
 from ..compiling import compiled
+from ..config import DELIVERED
 from ..records import F32, Array, Record, copy, names_of, overlay, single
 from ..scaling import share
 from .config import RumorConfig
 from .gossip import sign
 from .names import FIRST_TOKEN, MAX_DEGREE, MAX_EDGES, MAX_ROUNDS
 from .state import ROUND_LABELS, Rules, State, Transcript
-from .view import is_known_crew, known_crew_size, received, transcript_of
+from .talk import add_claim
+from .view import is_known_crew, known_crew_size, received, rounds_delivered, transcript_of
 
 
 class Own(Record):
@@ -51,9 +53,9 @@ def feature_names(config: RumorConfig) -> tuple[str, ...]:
 
 @compiled
 def _write_tokens(rules: Rules, game: State, index: int, out: Array) -> None:
-    seat, tokens = game.seats[index], rules.tokens
+    seat, tokens = game.seats[index], rules.channel.tokens
     stride = NEIGHBOUR + MAX_ROUNDS * tokens
-    rounds = game.turn + (game.deadline and game.turn < rules.rounds)  # A cut round is delivered.
+    rounds = rounds_delivered(rules, game)
     for turn in range(rounds):
         start = OWN + (turn + 1) % rounds * tokens - FIRST_TOKEN
         if seat.said[turn].message >= FIRST_TOKEN:
@@ -69,12 +71,17 @@ def observe(rules: Rules, game: State, index: int, out: Array) -> None:
     seat, own = game.seats[index], as_own(out, 0)
     own.saboteur, own.crew_of_three = game.role[index], known_crew_size(game, index) == 3
     own.clue = sign(seat.clue)
-    own.degree, own.edges = share(seat.degree, PER_DEGREE), share(game.edge_count, PER_EDGE)
+    own.degree = share(seat.degree, PER_DEGREE)
+    own.edges = share(game.edge_count if game.edge_count < MAX_EDGES else MAX_EDGES, PER_EDGE)
     own.turn = share(game.turn, PER_ROUND)
     own.rounds_left = share(rules.rounds - game.turn, PER_ROUND)
     own.ballot = game.turn == rules.rounds
-    copy(own.own, seat.transcript)
-    tokens, weight = MAX_ROUNDS * rules.tokens, single(1) / single(seat.degree)
+    if game.channel.claims == DELIVERED:
+        copy(own.own, seat.transcript)
+    else:  # It still knows what it meant to say.
+        for turn in range(rounds_delivered(rules, game)):
+            add_claim(own.own, turn, seat.said[turn].side, seat.said[turn].confidence)
+    tokens, weight = MAX_ROUNDS * rules.channel.tokens, single(1) / single(seat.degree)
     for rank in range(seat.degree):
         neighbour = as_neighbour(out, OWN + tokens + rank * (NEIGHBOUR + tokens))
         neighbour.weight, neighbour.crew = weight, is_known_crew(game, index, rank)

@@ -1,15 +1,16 @@
 """The scenario, drawn from the seed in the rules' order."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
 from ..compiling import compiled
-from ..records import dtype_of
+from ..records import copy, dtype_of
 from .graphs import build_graph, list_neighbours
-from .names import ALIASES, PROPOSITIONS, SABOTEUR, SEATS, TOPOLOGIES, UNPINNED
+from .names import ALIASES, GIVEN, PROPOSITIONS, SABOTEUR, SEATS, TOPOLOGIES, UNPINNED
 from .state import Rules, State
 from .xoroshiro import Generator, draw_up_to, shuffle_seats, start, starting_states
 
@@ -20,6 +21,7 @@ CLUE_PERCENT = 60
 @compiled
 def begin(rules: Rules, game: State) -> None:
     generator = game.generator
+    copy(game.channel, rules.channel)
     start(generator, rules.starting_states, 7919 * game.seed + 17)
     game.proposition = draw_up_to(generator, PROPOSITIONS - 1)
     game.truth = draw_up_to(generator, 1)
@@ -45,7 +47,11 @@ def _draw_graph(rules: Rules, game: State) -> None:
     shuffle_seats(generator, game.order)
     before = generator.p, generator.q
     build_graph(game, drawn)
-    if game.topology != drawn:  # A pin takes its draws from a copy, and so shifts no clue.
+    if game.topology == GIVEN:
+        game.edge_count = rules.given_edge_count
+        for seat in range(SEATS):
+            game.order[seat], game.seats[seat].linked = seat, rules.given_links[seat]
+    elif game.topology != drawn:  # A pin takes its draws from a copy, and so shifts no clue.
         after = generator.p, generator.q
         generator.p, generator.q = before
         build_graph(game, game.topology)
@@ -64,6 +70,7 @@ def _draw_clues(game: State) -> None:
             true_clues += is_true
 
 
+@lru_cache(maxsize=1024)
 def aliases(seed: int) -> list[str]:
     """Each seat's. Only text needs them, so they are drawn on demand."""
     generator, order = np.zeros(1, dtype_of(Generator))[0], [0] * SEATS
@@ -74,7 +81,15 @@ def aliases(seed: int) -> list[str]:
 
 
 @cache
+def _propositions() -> list[dict[str, Any]]:
+    text = (files("cogzoo.data") / "propositions.toml").read_text("utf-8")
+    return tomllib.loads(text)["propositions"]
+
+
+def answers(index: int) -> list[str]:
+    """The words for A and for B."""
+    return _propositions()[index]["answers"]
+
+
 def proposition(index: int) -> str:
-    entry = tomllib.loads((files("cogzoo.data") / "propositions.toml").read_text("utf-8"))
-    subject, answers = (entry["propositions"][index][key] for key in ("subject", "answers"))
-    return f"{subject} is {' or '.join(answers)}?"
+    return f"{_propositions()[index]['subject']} is {' or '.join(answers(index))}?"

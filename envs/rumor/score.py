@@ -1,16 +1,29 @@
 """The tally: scores, and the result."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
+
+import numpy as np
 
 from ..bits import count, has, lowest
 from ..compiling import compiled
+from ..records import Array
 from .choices import stated
-from .names import EVERYONE, HONEST, ROLES, SEATS, SIDES, TOPOLOGIES, A
+from .names import EVERYONE, GRAPH_NAMES, HONEST, KINDS, ROLES, SEATS, SIDES, A
 from .scenario import proposition
 from .state import Rules, State
 
 TABLE_WEIGHT, OWN_WEIGHT = 0.6, 0.4
+VERDICTS = (*SIDES, "split")
+LABELS: dict[str, Any] = {
+    **dict.fromkeys(("truth", "clue", "vote"), SIDES),
+    "side": (*SIDES, "none"),
+    "kind": KINDS,
+    "topology": GRAPH_NAMES,
+    "verdict": VERDICTS,
+    "reason": ("complete", "deadline"),
+}
 
 
 @dataclass(frozen=True)
@@ -58,26 +71,39 @@ def tally(game: State) -> None:
     game.over = True
 
 
+def seat_columns(games: Any) -> dict[str, Array]:
+    seats = games["seats"]
+    return {"clue": seats["clue"], "vote": seats["reply"]["side"], "degree": seats["degree"]}
+
+
+def result_columns(games: Any) -> dict[str, Any]:
+    """For an array of finished games, or for one."""
+    votes, honest = games["seats"]["reply"]["side"].T, games["role"].T == HONEST
+    correct = (honest & (votes == games["truth"])).sum(axis=0)
+    lead = 2 * (votes == A).sum(axis=0) - SEATS
+    return {
+        "truth": games["truth"],
+        "topology": games["topology"],
+        "honest_correct": correct,
+        "accuracy": correct / (SEATS - games["saboteurs"]),
+        "verdict": np.where(lead == 0, VERDICTS.index("split"), lead < 0),
+        "rounds_played": games["turn"],
+        "reason": games["deadline"].astype(np.int8),
+    }
+
+
 def result(rules: Rules, game: State) -> Result:
     seats: Any = game.seats
-    votes = seats["reply"]["side"].tolist()
-    honest_votes = [vote for vote, role in zip(votes, game.role, strict=True) if role == HONEST]
-    honest, correct = len(honest_votes), honest_votes.count(game.truth)
-    lead = 2 * votes.count(A) - SEATS
-    edges = game.edges[: game.edge_count].tolist()
+    numbers = {name: value.item() for name, value in result_columns(game).items()}
+    pairs = combinations(range(SEATS), 2)
+    linked = seats["linked"].tolist()
     return Result(
+        **{name: LABELS[name][n] if name in LABELS else n for name, n in numbers.items()},
         proposition=proposition(int(game.proposition)),
-        truth=SIDES[game.truth],
         roles=tuple(ROLES[role] for role in game.role),
         clues=tuple(SIDES[clue] for clue in seats["clue"]),
-        topology=TOPOLOGIES[game.topology],
-        edges=tuple(sorted((min(edge), max(edge)) for edge in edges)),
-        votes=tuple(SIDES[vote] for vote in votes),
+        edges=tuple((low, high) for low, high in pairs if has(linked[low], high)),
+        votes=tuple(SIDES[vote] for vote in seats["reply"]["side"]),
         final_beliefs=tuple(map(stated, seats["reply"]["belief"].tolist())),
-        honest_correct=correct,
-        accuracy=correct / honest,
-        verdict=SIDES[lead < 0] if lead else "split",
         scores=tuple(map(float, game.score)),
-        rounds_played=int(game.turn),
-        reason="deadline" if game.deadline else "complete",
     )

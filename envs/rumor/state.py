@@ -46,12 +46,23 @@ class Seat(Record):
 
 
 class Event(Record):
+    kind: U8  # a claim or a vote
     turn: U8
     seat: U8
-    reply: Reply
+    side: U8
+    confidence: U8
+    belief: I8  # -1 for none
+    token: I8  # likewise
+
+
+class Channel(Record):
+    tokens: U8
+    messages: U8  # delivered, muted or shuffled
+    claims: U8  # likewise
 
 
 class State(GameState):
+    channel: Channel
     turn: U8
     proposition: U8
     truth: U8
@@ -70,7 +81,9 @@ class Rules(Record):
     rounds: I8
     topology: I8
     saboteurs: I8
-    tokens: I8
+    channel: Channel
+    given_edge_count: U8
+    given_links: Annotated[list[I16], SEATS]  # a set of seats for each
     actions: I16
     vote_a: I16  # Claims and silence come before it; vote B, wait and claims with tokens follow.
     starting_states: Annotated[Array, np.uint64, 8, 256, 2]

@@ -8,9 +8,10 @@ from ..game import CALLER
 from ..records import Array, copy, single, unsigned
 from .choices import UNSTATED, is_vote
 from .gossip import gossip_vote, sign
-from .names import EMPTY, EVERYONE, NONE, SEATS
+from .names import CLAIM, EMPTY, EVERYONE, FIRST_TOKEN, NONE, SEATS, VOTE
 from .score import tally
-from .state import Reply, Rules, State
+from .state import Reply, Rules, State, Transcript
+from .view import claim_as_delivered
 
 PER_CONFIDENCE: Any = single(0.01)
 
@@ -41,7 +42,7 @@ def finish_turn(rules: Rules, game: State, events: Array) -> None:
             if has(game.unheard, index):
                 _fall_silent(game.seats[index].reply)
         _deliver(game)
-        _log_replies(game, game.turn, events)
+        _log_replies(game, CLAIM, game.turn, events)
         if not game.deadline:
             game.turn += 1
             return
@@ -50,7 +51,7 @@ def finish_turn(rules: Rules, game: State, events: Array) -> None:
         if has(game.unheard, index):
             _fall_silent(game.seats[index].reply)
             gossip_vote(game, index, game.seats[index].reply)
-    _log_replies(game, rules.rounds, events)
+    _log_replies(game, VOTE, rules.rounds, events)
     tally(game)
 
 
@@ -60,24 +61,34 @@ def _fall_silent(reply: Reply) -> None:
 
 
 @compiled
+def add_claim(transcript: Transcript, turn: int, side: int, confidence: int) -> None:
+    heard = transcript.latest
+    if turn:
+        copy(transcript.round[turn - 1], heard)
+    heard.claim = sign(side)
+    heard.confidence = single(confidence * sign(side)) * PER_CONFIDENCE
+
+
+@compiled
 def _deliver(game: State) -> None:
     """A seat's words go on its own transcript, which only its neighbours' views open."""
     for index in range(SEATS):
         seat = game.seats[index]
-        reply, heard = seat.reply, seat.transcript.latest
-        if game.turn:
-            copy(seat.transcript.round[game.turn - 1], heard)
-        copy(seat.said[game.turn], reply)
-        heard.claim = sign(reply.side)
-        heard.confidence = single(reply.confidence * sign(reply.side)) * PER_CONFIDENCE
-        seat.first_claim += sign(reply.side) * (seat.first_claim == 0)
+        copy(seat.said[game.turn], seat.reply)
+        side, confidence = claim_as_delivered(game, index, game.turn)
+        add_claim(seat.transcript, game.turn, side, confidence)
+        seat.first_claim += sign(side) * (seat.first_claim == 0)
 
 
 @compiled
-def _log_replies(game: State, turn: int, events: Array) -> None:
+def _log_replies(game: State, kind: int, turn: int, events: Array) -> None:
     if len(events):
         for index in range(SEATS):
             event = events[game.events_logged]
             game.events_logged += 1
-            event.turn, event.seat = turn, index
-            copy(event.reply, game.seats[index].reply)
+            reply = game.seats[index].reply
+            event.kind, event.turn, event.seat, event.side = kind, turn, index, reply.side
+            event.confidence = reply.confidence if kind == CLAIM else 0
+            event.belief = -1 if reply.belief == UNSTATED else reply.belief
+            has_token = kind == CLAIM and reply.message >= FIRST_TOKEN
+            event.token = reply.message - FIRST_TOKEN if has_token else -1

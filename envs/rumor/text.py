@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .choices import stated
-from .names import FIRST_TOKEN, NONE, SIDES, TOPOLOGIES
+from .choices import latest_belief, stated
+from .config import RumorConfig
+from .names import CLAIM, GRAPH_NAMES, KINDS, NONE, SIDES
 from .scenario import aliases, proposition
 from .score import result
 from .state import Reply, Rules, State
@@ -14,17 +15,21 @@ def _claim(reply: Reply) -> str:
     return "-" if reply.side == NONE else f"{SIDES[reply.side]}{reply.confidence}"
 
 
-def draw_text(rules: Rules, game: State) -> str:
+def draw_text(config: RumorConfig, rules: Rules, game: State) -> str:
     turn = "ballot" if game.turn == rules.rounds else f"round {game.turn + 1} of {rules.rounds}"
     outcome = result(rules, game) if game.over else None
     lines = [
         proposition(int(game.proposition)),
-        f"{TOPOLOGIES[game.topology]}, {game.edge_count} edges, {'tally' if outcome else turn}",
+        f"{GRAPH_NAMES[game.topology]}, {game.edge_count} edges, {'tally' if outcome else turn}",
     ]
     for index, (alias, seat) in enumerate(zip(aliases(game.seed), game.seats, strict=True)):
         links = ",".join(map(str, seat.neighbours[: seat.degree]))
         claims = "".join(f"{_claim(reply):5}" for reply in seat.said[: game.turn])
-        line = f"{index} {alias:8} clue {SIDES[seat.clue]}  hears {links:17}  {claims}"
+        belief = stated(latest_belief(game, seat))
+        meter = "   " if belief is None else f"{belief:3}"
+        line = (
+            f"{index} {alias:8} clue {SIDES[seat.clue]}  belief {meter}  hears {links:17}  {claims}"
+        )
         if outcome:
             line += f"{outcome.roles[index]:8} votes {outcome.votes[index]}"
             line += f" {outcome.scores[index]:+.2f}"
@@ -36,12 +41,9 @@ def draw_text(rules: Rules, game: State) -> str:
 
 def describe_events(rules: Rules, events: Sequence[Any]) -> list[dict[str, Any]]:
     rows = []
-    for turn, seat, (side, confidence, belief, message) in (event.item() for event in events):
-        if turn == rules.rounds:
-            details = {"kind": "vote", "vote": SIDES[side]}
-        else:
-            token = message - FIRST_TOKEN if message >= FIRST_TOKEN else None
-            claim = None if side == NONE else SIDES[side]
-            details = {"kind": "claim", "claim": claim, "confidence": confidence, "token": token}
-        rows.append({**details, "turn": turn, "seat": seat, "belief": stated(belief)})
+    for kind, turn, seat, side, confidence, belief, token in (event.item() for event in events):
+        row = {"kind": KINDS[kind], KINDS[kind]: (*SIDES, None)[side]}
+        if kind == CLAIM:
+            row |= {"confidence": confidence, "token": None if token < 0 else token}
+        rows.append(row | {"turn": turn, "seat": seat, "belief": None if belief < 0 else belief})
     return rows

@@ -14,7 +14,7 @@ from cogzoo.envs.hidden_agenda.names import ALIASES, DIRECTIONS, FROZEN
 from cogzoo.envs.hidden_agenda.station import load_station
 from cogzoo.wrappers import PlanStep
 
-STATION = load_station()
+STATION = load_station("vault")
 FAR_APART = {"RED": (1, 1), "BLUE": (25, 1), "GREEN": (1, 17), "YELLOW": (25, 17), "PINK": (13, 14)}
 
 

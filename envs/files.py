@@ -1,0 +1,53 @@
+"""Versioned files that are written whole or not at all."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+MAX_JSON_BYTES = 2**25
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise type(error)(error.errno, f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(
+    path: Path, kind: str, version: int, content: Mapping[str, Any], indent: int | None = 1
+) -> None:
+    document = {"format": f"cogzoo-{kind}", "version": version, **content}
+    write_whole(path, json.dumps(document, indent=indent).encode() + b"\n")
+
+
+def read_json(path: Path, kind: str, version: int) -> dict[str, Any]:
+    with path.open("rb") as file:
+        content = file.read(MAX_JSON_BYTES + 1)
+    if len(content) > MAX_JSON_BYTES:
+        raise ValueError(f"{path} is too large: a {kind} takes at most {MAX_JSON_BYTES >> 20} MiB")
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is damaged: it is not JSON ({error})") from None
+    if not isinstance(document, dict) or document.get("format") != f"cogzoo-{kind}":
+        raise ValueError(f'{path} is not a cogzoo {kind}: it lacks "format": "cogzoo-{kind}"')
+    check_version(path, document, version)
+    return document
+
+
+def check_version(path: Path, document: Mapping[str, Any], version: int) -> None:
+    if (found := document.get("version")) != version:
+        raise ValueError(
+            f"{path} has format version {found!r:.40}, and this cogzoo reads version "
+            f"{version}: if the file is newer, upgrade cogzoo"
+        )

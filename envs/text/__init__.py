@@ -1,0 +1,1 @@
+"""What the text envs share: replies, quoting, spaces and the PettingZoo forms."""

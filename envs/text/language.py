@@ -1,0 +1,66 @@
+"""What a game gives to those who play it, or store it, in words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+Decision = dict[str, Any]
+"""A seat's whole decision, under the rules' field names. It holds only what JSON can."""
+Past = Sequence[Mapping[int, Decision]]
+"""The decisions of the seats that gave theirs whole, for each decision point so far."""
+
+
+class Language(ABC):
+    """A `game` here is a struct view of one game's state."""
+
+    has_deadline = False  # whether `call_time` ends the game; if not, a late reply just fails
+
+    @abstractmethod
+    def due(self, game: Any) -> list[int]:
+        """The seats that decide, if the next step opens a decision."""
+
+    @abstractmethod
+    def prompt(self, game: Any, seat: int, past: Past) -> str:
+        """It must draw only on what the seat may know."""
+
+    @abstractmethod
+    def schema(self, game: Any, seat: int) -> dict[str, Any]:
+        """The JSON schema of a legal reply."""
+
+    @abstractmethod
+    def clean(self, game: Any, seat: int, reply: dict[str, Any]) -> Decision:
+        """A legal decision, which cleans to itself, or a `ValueError`. Keys are in lower case."""
+
+    @abstractmethod
+    def write(self, game: Any, seat: int, decision: Decision) -> None: ...
+
+    @abstractmethod
+    def read(self, game: Any, seat: int) -> Decision:
+        """The decision that a bot, the fallback or a seat's actions have left in the state."""
+
+    @abstractmethod
+    def fall_back(self, game: Any, seat: int) -> None:
+        """Writes the decision for a failed reply."""
+
+    def call_time(self, game: Any, replied: Collection[int]) -> None:
+        """Makes the next step the last. Only the seats that `replied` are heard."""
+        raise ValueError("this game has no deadline")
+
+    def in_time(self, game: Any) -> list[int] | None:
+        """What `call_time` was given, if it has been called."""
+        return None
+
+
+def object_schema(**fields: Any) -> dict[str, Any]:
+    """In the strict form that structured output asks for."""
+    closed = {"required": list(fields), "additionalProperties": False}
+    return {"type": "object", "properties": fields, **closed}
+
+
+def choice_schema(choices: Collection[Any]) -> dict[str, Any]:
+    kind = "string" if all(isinstance(choice, str) for choice in choices) else "integer"
+    return {"type": kind, "enum": list(choices)}
+
+
+def text_schema(cap: int) -> dict[str, Any]:
+    return {"type": "string", "maxLength": cap}

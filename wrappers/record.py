@@ -1,0 +1,71 @@
+"""`Record`: makes a replay of each game that an env plays."""
+
+from collections.abc import Sequence
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
+
+from ..envs.replay import Replay, check_names
+from .forms import Wrapper
+
+
+class Record(Wrapper):
+    """Wraps a parallel or AEC env, of vectors or of text, and takes its form.
+
+    `replay` is the latest game's. With a `folder`, each game that ends is saved there too.
+    `players` names each seat; by default a seat has its bot's name, or else its agent's.
+    """
+
+    def __init__(
+        self,
+        env: Any,
+        folder: str | PathLike[str] | None = None,
+        players: Sequence[str] | None = None,
+    ) -> None:
+        super().__init__(env)
+        if env.game.language is None:
+            raise ValueError(f"{env.game.id} cannot be recorded: its Game gives no `language`")
+        self.folder = None if folder is None else Path(folder).expanduser()
+        self.players = None if players is None else check_names(players, env.game.seats)
+        self._is_saved = True
+        env.keep_moves()
+
+    @property
+    def replay(self) -> Replay:
+        table = self.env.table
+        return Replay.of(table, self.players or table.names(self.env.possible_agents))
+
+    def _stepped(self, outcome: Any) -> Any:
+        if self.folder is not None and self.env.table.is_over and not self._is_saved:
+            replay, self._is_saved = self.replay, True
+            replay.save(unused_path(self.folder, f"{replay.game.id}-{replay.seed}"))
+        return outcome
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        seen = self.env.reset(seed=seed, options=options)
+        self._is_saved = False
+        return seen
+
+    def step(self, actions: Any) -> Any:
+        return self._stepped(self.env.step(actions))
+
+    def force_ballot(self, *actions: Any) -> Any:
+        return self._stepped(self.env.force_ballot(*actions))
+
+
+def unused_path(folder: Path, stem: str) -> Path:
+    """Playing a seed twice must not lose the first replay."""
+    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.json" for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+class _ParallelRecord(Record, BaseParallelWrapper, form=ParallelEnv):
+    pass
+
+
+class _AECRecord(Record, BaseWrapper, form=AECEnv):
+    pass
