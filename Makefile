@@ -6,7 +6,7 @@ RUN ?= runs/$(shell date +%Y%m%d-%H%M%S)
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,render,llm,cuda,dev]"
 	touch $@
 
 train: .venv/installed

@@ -8,7 +8,8 @@ import numpy as np
 import pettingzoo
 from pettingzoo.utils.conversions import parallel_to_aec
 
-from cogzoo.cli.timing import in_turns, legal_actions
+from cogzoo.cli.timing import in_turns
+from cogzoo.envs.checking import legal_actions
 
 STEPS = 2000
 

@@ -1,17 +1,17 @@
 """The `cogzoo` command's arguments. What they need is imported only once they are parsed."""
 
 import argparse
+import os
 import sys
 import tomllib
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
 ID_HELP = "hidden_agenda_plan, hidden_agenda or rumor; module:id imports that module first"
-TRAIN_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "safetensors", "tensorboard")
-TRAIN_EXTRA += ("rich", "matplotlib", "filelock")
+PLAYER_HELP = "a bot, a shipped agent, a run's folder, module:name, or a model's .toml file"
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -24,6 +24,13 @@ def _assignment(text: str) -> tuple[str, Any]:
         return key, tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:  # a bare word
         return key, value
+
+
+def _seating(text: str) -> tuple[str | int, str]:
+    place, equals, player = map(str.strip, text.partition("="))
+    if not (place and equals and player):
+        raise argparse.ArgumentTypeError(f"expected ROLE=PLAYER or SEAT=PLAYER, not {text!r}")
+    return int(place) if place.isdecimal() else place.lower(), player
 
 
 def _count(text: str) -> int:
@@ -47,6 +54,7 @@ def build_parser() -> argparse.ArgumentParser:
         "default": [],
         "metavar": "KEY=VALUE",
     }
+    seatings = assignments | {"type": _seating, "metavar": "ROLE_OR_SEAT=PLAYER"}
 
     train = commands.add_parser(
         "train", help="train an agent by league self-play, then evaluate it"
@@ -74,14 +82,19 @@ def build_parser() -> argparse.ArgumentParser:
     )
     train.add_argument("--set", **assignments, help="any other setting; may repeat")
 
-    evaluate = commands.add_parser("eval", help="play agents or bots in the scenarios")
+    evaluate = commands.add_parser(
+        "eval", help="play agents, bots or models in the scenarios, or at one table"
+    )
     evaluate.add_argument("id", help=ID_HELP)
-    evaluate.add_argument(
+    subject = evaluate.add_mutually_exclusive_group(required=True)
+    subject.add_argument(
         "--agent",
         action="append",
-        required=True,
-        metavar="NAME_OR_DIR",
-        help="a shipped agent, a run's folder or a bot; repeat it for cross-play",
+        metavar="PLAYER",
+        help=f"{PLAYER_HELP}; repeat it for cross-play",
+    )
+    subject.add_argument(
+        "--player", **seatings, help="one mixed table, in place of the scenarios; may repeat"
     )
     evaluate.add_argument("--scenario", action="append", help="only this scenario; may repeat")
     evaluate.add_argument("--seed", type=int, help="the first game's (default: the scenarios' own)")
@@ -98,12 +111,42 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--no-random-play", action="store_true", help="leave out that column")
     evaluate.add_argument("--json", action="store_true", help="print JSON in place of the tables")
     evaluate.add_argument(
-        "--out", type=Path, metavar="DIR", help="write the JSON and the plots here"
+        "--out", type=Path, metavar="DIR", help="write the JSON, plots and replays here"
     )
+    evaluate.add_argument(
+        "--losses",
+        type=_count,
+        metavar="N",
+        help="with --out, each scenario's worst N as replays (default: 1)",
+    )
+
+    record = commands.add_parser("record", help="play one game, and save its replay")
+    record.add_argument("id", help=ID_HELP)
+    record.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new .json file")
+    record.add_argument("--seed", type=int, default=0, help="default: 0")
+    record.add_argument(
+        "--player", **seatings, help=f"{PLAYER_HELP}; may repeat. The first bot fills the rest"
+    )
+
+    replay = commands.add_parser("replay", help="check a replay, and tell or show the game")
+    replay.add_argument("file", type=Path)
+    replay.add_argument("--html", type=Path, metavar="PAGE", help="write a page that works offline")
+    replay.add_argument("--gif", type=Path, help="write an animation")
+    replay.add_argument("--seat", type=int, help="the animation shows this seat's view")
 
     for command in (train, evaluate):
         command.add_argument("--games", type=_count, help="evaluate on this many games a scenario")
+        command.add_argument("--device", help="cpu (the default) or cuda")
+    for command in (train, evaluate, record):
         command.add_argument("--config", **assignments, help="a keyword of the game; may repeat")
+    for command in (evaluate, record):
+        command.add_argument(
+            "--episode-timeout",
+            type=float,
+            default=1200,
+            metavar="SECONDS",
+            help="models must be done in 60%% of it (default: 1200)",
+        )
 
     bench = commands.add_parser("bench", help="time the batches beside a copy of their output")
     bench.add_argument("id", nargs="*", help="default: every game")
@@ -115,15 +158,18 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     name = f"cogzoo {arguments.command}"
-    missing = [module for module in TRAIN_EXTRA if find_spec(module) is None]
-    if missing and arguments.command != "bench":
-        advice = 'install the extra "train": in a clone of cogzoo, pip install ".[train]"'
-        print(f"{name}: {', '.join(missing)} not found; {advice} (cogzoo[train])", file=sys.stderr)
-        return 1
+    if isinstance(sys.stdout, TextIOWrapper):  # Players write in any script.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.path.append(str(Path.cwd()))  # for module:id; last, so that it shadows nothing
     try:
         import_module(f".{arguments.command}", __package__).run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError, ImportError, MemoryError) as error:
-        print(f"{name}: {error}", file=sys.stderr)
+        from ..envs.text.quoting import printable
+
+        print(f"{name}: {printable(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print(f"{name}: interrupted", file=sys.stderr)

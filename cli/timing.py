@@ -7,14 +7,10 @@ from time import perf_counter
 import numpy as np
 
 from ..envs import Batch, Step
+from ..envs.checking import legal_actions
 from ..envs.records import Array
 
 SETTLED_STEPS = 3000  # enough for memories to fill, and for games to end and fall out of step
-
-
-def legal_actions(action_mask: Array, generator: np.random.Generator) -> Array:
-    """Uniform over each seat's legal actions."""
-    return (generator.integers(1, 2**15, action_mask.shape, np.int16) * action_mask).argmax(axis=-1)
 
 
 class Script:
@@ -29,7 +25,7 @@ class Script:
             if perf_counter() > deadline:
                 break
             batch.step(legal_actions(self.step.action_mask, generator), out=self.step)
-        self._start = batch._engine.games.view(np.uint8).copy()
+        self._start = batch.records.view(np.uint8).copy()
         for _ in range(steps):
             self.actions.append(legal_actions(self.step.action_mask, generator))
             batch.step(self.actions[-1], out=self.step)
@@ -38,7 +34,7 @@ class Script:
 
     def seconds(self, call: Callable[[Array], object]) -> float:
         """For one step, when `call` takes each step's actions from the same starting state."""
-        self.batch._engine.games.view(np.uint8)[:] = self._start
+        self.batch.records.view(np.uint8)[:] = self._start
         began = perf_counter()
         for actions in self.actions:
             call(actions)

@@ -15,14 +15,24 @@ from rich.text import Text
 
 from ..envs.checks import check_choice, check_whole
 from ..envs.registry import find_game
+from ..envs.text.quoting import printable
 from ..training.evaluation import MAX_GAMES, evaluate
 from ..training.folder import read_settings_file, with_overrides
-from ..training.printing import printable
 from ..training.run import train
 from ..training.scenarios import list_scenarios
 from ..training.settings import SETTING_NAMES
 
-FLAGS = ("minutes", "steps", "seed", "against", "role", "threads", "central_critic", "bf16")
+FLAGS = (
+    "minutes",
+    "steps",
+    "seed",
+    "against",
+    "role",
+    "threads",
+    "central_critic",
+    "bf16",
+    "device",
+)
 SECONDS_A_LINE = 15  # where there is no terminal to draw a bar on
 
 
@@ -92,6 +102,7 @@ def run(arguments: Namespace) -> None:
         ],
         games=arguments.games,
         threads=trained["threads"],
+        device=trained["device"],
     )
     print(report)
     report.save(arguments.out)

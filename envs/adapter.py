@@ -97,7 +97,7 @@ class Adapter(Face):
             self._actions, scratch.reward, scratch.terminated, scratch.truncated, 0, 1
         )
 
-    def _look(self) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    def look(self) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         """Every seat's observation and info, in new arrays."""
         engine, scratch = self._engine, self._scratch
         features, masks = np.empty(self._shapes[0], FLOAT32), np.empty(self._shapes[1], INT8)

@@ -20,7 +20,7 @@ class GameAECEnv(Adapter, AECEnv):
         self._ended = False
 
     def _open_turn(self) -> None:
-        self._observations, self.infos = self._look()
+        self._observations, self.infos = self.look()
         self._seat, self.agent_selection = 0, self.possible_agents[0]
 
     def _settle(self) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from .checks import check_whole
-from .engine import STEP_DTYPES, Engine, Step
+from .arrays import on_host
+from .checks import check_device, check_memory, check_whole
+from .engine import STEP_DTYPES, Engine, Step, bytes_a_game
 from .face import Face
 from .finished import Finished
 from .game import CALLER
@@ -35,25 +36,37 @@ def make_batch(
     max_cycles: int | None = None,
     events: bool = False,
     autoreset: bool = True,
+    device: str = "cpu",
     render_mode: str | None = None,
     render_seat: int | None = None,
     **config: Any,
 ) -> "Batch":
     """With `autoreset=False`, a game that ends stays as it ended until the next `reset`."""
     game = find_game(id)
-    engine = Engine(
+    checked = game.config.from_keywords(config, KEYWORDS)
+    check_whole("num_games", num_games, 1, MAX_GAMES)
+    make_engine, form = Engine, Batch
+    if check_device("device", device) == "cpu":
+        check_memory(f"{num_games:,} games", num_games * bytes_a_game(game, checked))
+    else:
+        from .cuda import open_cuda
+
+        make_engine, form = open_cuda(device)
+    engine = make_engine(
         game,
-        game.config.from_keywords(config, KEYWORDS),
-        check_whole("num_games", num_games, 1, MAX_GAMES),
+        checked,
+        int(num_games),
         bots=bots,
         max_cycles=max_cycles,
         events=events,
         autoreset=autoreset,
     )
-    return Batch(engine, check_whole("threads", threads, 1, MAX_THREADS), render_mode, render_seat)
+    return form(engine, check_whole("threads", threads, 1, MAX_THREADS), render_mode, render_seat)
 
 
 class Batch(Face):
+    device: Any = "cpu"
+
     def __init__(
         self, engine: Engine, threads: int, render_mode: str | None, render_seat: int | None
     ) -> None:
@@ -100,6 +113,9 @@ class Batch(Face):
         engine.observe(engine.games, observation, action_mask, role, controlled, start, stop)
         return True
 
+    def check(self) -> None:
+        """On a GPU, raises for an action outside the space. Here `step` has already done so."""
+
     def check_actions(self, actions: Any) -> Array:
         """Checks their shape and type. `step` checks their range too."""
         self._engine.check_started()
@@ -135,26 +151,35 @@ class Batch(Face):
                 raise ValueError(f"out.{name} must be {valid}, not {given}")
         return out
 
-    def play_out(self, seed: int | None = None) -> Finished:
-        """Resets, and lets bots play every slot's game to its end. No observation is written."""
+    def play_out(self, seed: int | None = None, log: list[Any] | None = None) -> Finished:
+        """Resets, and lets bots play every slot's game to its end. No observation is written.
+
+        Each step's `event_rows` are added to `log`.
+        """
         engine = self._engine
         if (engine.lineups == CALLER).any():
             raise ValueError(f"play_out needs a bot for each of the roles {self.game.roles}")
         engine.begin(seed)
+        with engine.without_autoreset():
+            self._play_out(log)
+        return self.finished()
+
+    def _play_out(self, log: list[Any] | None) -> None:
+        engine, chunk = self._engine, CACHED_GAMES if log is None else self.num_games
         waits = np.zeros((self.num_games, self.num_seats), np.int64)
         reward = np.zeros(waits.shape, np.float32)
         terminated, truncated = np.zeros((2, self.num_games), bool)
 
         def play(start: int, stop: int) -> None:
-            for first in range(start, stop, CACHED_GAMES):
-                last = min(first + CACHED_GAMES, stop)
+            for first in range(start, stop, chunk):
+                last = min(first + chunk, stop)
                 playing = last - first
                 while playing:
                     playing -= engine.advance(waits, reward, terminated, truncated, first, last)
+                    if log is not None:
+                        log.append(engine.event_rows(first, last))
 
-        with engine.without_autoreset():
-            Splitter(self.threads, self.num_games, cost=1.0).run(play)
-        return self.finished()
+        Splitter(self.threads, self.num_games, cost=1.0).run(play)
 
     def seat_bots(self, bots: Bots | None, games: Any = slice(None)) -> None:
         """Changes the bots of some slots, from the next game that each begins."""
@@ -166,11 +191,14 @@ class Batch(Face):
     @property
     def seeds(self) -> Array:
         """The seed of each game now being played."""
-        return self._engine.games["seed"].copy()
+        return self.records["seed"].copy()
 
     def finished(self, games: Any = slice(None)) -> Finished:
         """The latest game to end in each of those slots."""
-        finished = Finished(self._engine, slots := np.atleast_1d(self._slots[games]))
+        finished = Finished(
+            self._engine,
+            slots := np.atleast_1d(self._slots[on_host(games) if hasattr(games, "cpu") else games]),
+        )
         if not finished.steps.all():
             raise ValueError(f"no game has ended yet in slot {slots[finished.steps.argmin()]}")
         return finished
@@ -180,5 +208,5 @@ class Batch(Face):
         return self._engine.latest_events(check_whole("game", game, 0, self.num_games - 1))
 
     def render(self, game: int = 0, seat: int | None = None) -> Any:
-        games = self._engine.games[check_whole("game", game, 0, self.num_games - 1) :]
+        games = self.records[check_whole("game", game, 0, self.num_games - 1) :]
         return self._render(games, self.render_mode or "ansi", seat)

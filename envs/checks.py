@@ -1,11 +1,13 @@
 """Checks of what callers pass in. Each error names the value and what is valid."""
 
 import difflib
+import re
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
 import numpy as np
+import psutil
 
 T = TypeVar("T")
 
@@ -41,3 +43,16 @@ def check_choice(name: str, value: Any, choices: Collection[T]) -> T:
 
 def check_seed(seed: Any) -> int:
     return check_whole("seed", seed, -(2**63), 2**63 - 1)
+
+
+def check_device(name: str, value: Any) -> str:
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", str(value)):  # It may be a torch.device.
+        check_choice(name, value, ("cpu", "cuda", "cuda:0"))
+    return str(value)
+
+
+def check_memory(what: str, needed: int) -> None:
+    """The OS hands out more than it has, and then kills the process that uses it."""
+    if needed > (available := psutil.virtual_memory().available):
+        sizes = f"{needed / 2**30:,.1f} GiB, and {available / 2**30:,.1f} GiB are free"
+        raise MemoryError(f"{what} would take {sizes}")

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import register_jitable
+from numba.extending import overload
 
 from .linking import LinkOnly
 
@@ -23,12 +23,21 @@ F = TypeVar("F", bound=Callable[..., Any])
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_rewrites": True}
 KERNEL_OPTIONS: dict[str, Any] = {**OPTIONS, "nogil": True, "no_cfunc_wrapper": True}
 
+MARKED: list[Callable[..., Any]] = []  # for other targets to take up
 _kernels: dict[Any, tuple[Any, Callable[..., Any]]] = {}  # dispatchers, and their entry points
+
+
+def as_itself(function: F) -> Callable[..., F]:
+    """An overload that compiles the function's own body, whatever the types."""
+    return lambda *arguments, **keywords: function
 
 
 def compiled(function: F) -> F:
     """Marks a function that kernels may call. It is compiled along with them."""
-    return register_jitable(forceinline=True, pipeline_class=LinkOnly, **OPTIONS)(function)
+    options: Any = {"forceinline": True, "pipeline_class": LinkOnly, **OPTIONS}
+    overload(function, options, strict=False, target="cpu")(as_itself(function))
+    MARKED.append(function)
+    return function
 
 
 @cache

@@ -54,6 +54,12 @@ class Config(Validated):
         return asdict(self)
 
     @classmethod
+    def in_place_of(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """The same keywords as checked, to store: a map is then its text, and not a path to it."""
+        config = cls.from_keywords(keywords)
+        return {key: getattr(config, key, value) for key, value in keywords.items()}
+
+    @classmethod
     def is_self_contained(cls, keywords: Mapping[str, Any]) -> bool:
         """Whether they name no file, as those of `as_keywords` never do."""
         return True

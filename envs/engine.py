@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
+from math import prod
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -52,7 +53,7 @@ def check_max_cycles(value: Any) -> int | None:
 
 
 @lru_cache(maxsize=32)
-def _setup(game: Game, config: Config) -> Setup:
+def setup_of(game: Game, config: Config) -> Setup:
     return game.setup(config)
 
 
@@ -60,7 +61,14 @@ def _setup(game: Game, config: Config) -> Setup:
 def part_of(game: Game, name: str, config: Config) -> Any:
     if (build := getattr(game, name)) is None:
         raise ValueError(f"{game.id} has no {name}: its Game would need to give `{name}`")
-    return build(config, _setup(game, config).rules)
+    return build(config, setup_of(game, config).rules)
+
+
+def bytes_a_game(game: Game, config: Config) -> int:
+    """Its state as it stands and as it last ended, and one step's output."""
+    setup = setup_of(game, config)
+    output = 4 * prod(setup.observation_shape) + len(setup.action_names)
+    return 2 * game.state.itemsize + game.seats * output
 
 
 class Engine:
@@ -91,8 +99,8 @@ class Engine:
 
     def seat_bots(self, bots: Bots | None, slots: Any) -> None:
         self.lineups[slots] = controllers(self.game, bots)
-        if bots and not self._bots_seated.issuperset(bots.values()):
-            self._bots_seated |= set(bots.values())
+        if newly_seated := set(filter(None, (bots or {}).values())) - self._bots_seated:
+            self._bots_seated |= newly_seated
             vars(self).pop("_play_bots", None)
 
     def keep_events(self, wanted: bool) -> None:
@@ -121,7 +129,7 @@ class Engine:
 
     @cached_property
     def setup(self) -> Setup:
-        return _setup(self.game, self.config)
+        return setup_of(self.game, self.config)
 
     @cached_property
     def language(self) -> Language:
@@ -186,12 +194,14 @@ class Engine:
         if seed is not None:
             control["seed"], control["seeded"] = check_seed(seed), True
         self._draw_seed_if_none_given()
-        self._begin_games(
-            self.setup.rules, self.control, self.games, self.lineups, seed is not None
-        )
-        for play_bot in self._play_bots:
-            play_bot(0, len(self.games))
+        self._deal(seed is not None)
         control["started"] = True
+
+    def _deal(self, anew: bool) -> None:
+        rules, count = self.setup.rules, len(self.games)
+        self._begin_games(rules, self.control, self.games, self.lineups, anew, 0, count)
+        for play_bot in self._play_bots:
+            play_bot(0, count)
 
     def advance(
         self,
@@ -220,7 +230,7 @@ class Engine:
 
     @cached_property
     def _begin_games(self) -> Loop:
-        arguments = (self.setup.rules, self.control, self.games, self.lineups, True)
+        arguments = (self.setup.rules, self.control, self.games, self.lineups, True, 0, 0)
         return compile_kernel(begin_loop(self.game), *arguments)
 
     @cached_property
@@ -264,9 +274,16 @@ class Engine:
         return states
 
     @cached_property
-    def finished_bytes(self) -> Array:
-        """A row for each slot. NumPy copies these whole, but records field by field."""
+    def _finished_bytes(self) -> Array:
         return self.finished.view(np.uint8).reshape(len(self.finished), -1)
+
+    def finished_games(self, slots: Array) -> Array:
+        """A copy, as a row of bytes for each. NumPy copies those whole, but records by field."""
+        return self._finished_bytes.take(slots, axis=0)
+
+    def fetch(self) -> Self:
+        """Brings `games` and `events` up to date, if the games are played elsewhere."""
+        return self
 
     def result(self, game: Any) -> Any:
         return self.game.result(self.setup.rules[0], game) if game.over else None
@@ -278,6 +295,7 @@ class Engine:
     def event_rows(self, start: int, stop: int) -> tuple[Array, Array]:
         """The latest step's events in some slots: the slot of each, and its bytes."""
         self._check_events()
+        self.fetch()
         events, counts = self.events[start:stop], self.games["events_logged"][start:stop]
         logged = np.arange(events.shape[1], dtype=np.int32) < counts[:, None]
         slots = np.arange(start, stop, dtype=np.int32).repeat(counts)
@@ -285,7 +303,7 @@ class Engine:
 
     def latest_events(self, slot: int) -> list[dict[str, Any]]:
         self._check_events()
-        events = self.events[slot, : self.games[slot].events_logged]
+        events = self.fetch().events[slot, : self.games[slot].events_logged]
         return self.game.describe_events(self.setup.rules[0], list(events))
 
     def film(self, before: Array, actions: Array) -> Array:

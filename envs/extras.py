@@ -6,7 +6,7 @@ from importlib.util import find_spec
 MODULES = {
     "train": (
         *("torch", "stable_baselines3", "sb3_contrib", "safetensors", "tensorboard"),
-        *("rich", "matplotlib", "filelock"),
+        *("matplotlib", "filelock"),
     ),
     "render": ("pygame", "PIL"),
     "llm": ("openai", "anyio"),

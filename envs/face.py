@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from .checks import check_choice, check_whole
 from .engine import Engine
+from .events import Events
 from .extras import require
 from .pictures.art import SPECTATOR
 from .records import Array
@@ -35,10 +38,33 @@ class Face:
     def max_cycles(self, value: int | None) -> None:
         self._engine.max_cycles = value
 
+    @property
+    def records(self) -> Array:
+        """Each game's whole state, in place: for tests and tools. Its fields may change."""
+        return self._engine.fetch().games
+
+    @property
+    def rules(self) -> Any:
+        """The record that the game's compiled functions read. Likewise."""
+        return self._engine.setup.rules[0]
+
     def keep_events(self) -> None:
         """As `events=True`, from the next step on."""
         if not self._engine.keeps_events:
             self._engine.keep_events(True)
+
+    def event_rows(self) -> tuple[Array, Array]:
+        """The latest step's events, as parts for `Events.from_parts`."""
+        return self._engine.event_rows(0, len(self._engine.games))
+
+    def event_table(self) -> Events:
+        """The latest step's events in every game, as columns."""
+        return Events.from_parts(self.game, [self.event_rows()])
+
+    @property
+    def ticks(self) -> Array:
+        """For each game, how many it has played. A game with no ticks of its own counts steps."""
+        return self.game.clock(self.records).astype(np.int64)
 
     def _viewer(self, seat: int | None, mode: str | None) -> int:
         if mode in PICTURE_MODES:
@@ -55,7 +81,7 @@ class Face:
         viewer, engine = self._viewer(seat, check_choice("mode", mode, RENDER_MODES)), self._engine
         engine.check_started()
         if mode == "ansi":
-            return self.game.draw_text(self.config, engine.setup.rules[0], games[0])
+            return self.game.draw_text(self.config, self.rules, games[0])
         from .pictures.painter import paint_still
 
         picture = paint_still(engine.art, games[:1], viewer)

@@ -2,7 +2,9 @@
 
 import json
 import os
+import tomllib
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -51,3 +53,24 @@ def check_version(path: Path, document: Mapping[str, Any], version: int) -> None
             f"{path} has format version {found!r:.40}, and this cogzoo reads version "
             f"{version}: if the file is newer, upgrade cogzoo"
         )
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """With its top-level keys in lower case."""
+    try:
+        return with_lower_keys(tomllib.loads(path.read_text("utf-8-sig")))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} cannot be read as TOML in UTF-8: {error}") from None
+
+
+def with_lower_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    lowered = {key.lower(): value for key, value in table.items()}
+    if len(lowered) < len(table):
+        raise ValueError(f"two of the keys {list(table)} differ only in case")
+    return lowered
+
+
+def unused_path(folder: Path, stem: str) -> Path:
+    """For a JSON file that must not replace an earlier one."""
+    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.json" for n in count(1))
+    return next(path for path in paths if not path.exists())

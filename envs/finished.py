@@ -8,7 +8,7 @@ from .records import Array
 
 
 def _field(name: str) -> Any:
-    return property(lambda finished: finished._records[name])
+    return property(lambda finished: finished.records[name])
 
 
 class Finished:
@@ -21,18 +21,34 @@ class Finished:
     truncated: Array = _field("truncated")
 
     def __init__(self, engine: Engine, slots: Array) -> None:
-        self._engine, self._bytes = engine, engine.finished_bytes.take(slots, axis=0)
+        self._engine, self._bytes = engine, engine.finished_games(slots)
 
     @cached_property
-    def _records(self) -> Array:
+    def records(self) -> Array:
         return self._bytes.reshape(-1).view(self._engine.game.state)
+
+    @property
+    def ticks(self) -> Array:
+        return self._engine.game.clock(self.records)
+
+    def result_columns(self) -> dict[str, Array]:
+        """Results as numbers. For a truncated game, only the counts mean anything."""
+        columns = {"seed": self.seeds, "steps": self.steps, "truncated": self.truncated}
+        columns |= self._engine.game.columns.of_results(self.records)
+        return {name: column.copy() for name, column in columns.items()}
+
+    def seat_columns(self) -> dict[str, Array]:
+        """Likewise, each of shape (games, seats)."""
+        columns = {"role": self.roles, "score": self.scores}
+        columns |= self._engine.game.columns.of_seats(self.records)
+        return {name: column.copy() for name, column in columns.items()}
 
     def results(self) -> list[Any]:
         """None for a game that `max_cycles` cut short."""
-        return [self._engine.result(record) for record in self._records]
+        return [self._engine.result(record) for record in self.records]
 
     def observation(self) -> Array:
-        return self._engine.look(self._records).observation
+        return self._engine.look(self.records).observation
 
     def state(self) -> Array:
-        return self._engine.states(self._records)
+        return self._engine.states(self.records)

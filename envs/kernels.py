@@ -38,7 +38,7 @@ def _seat_bots(game: GameState, lineup: Array) -> None:
 
 
 @compiled
-def _nothing_public(rules: Any, game: GameState, out: Array) -> None:
+def nothing_public(rules: Any, game: GameState, out: Array) -> None:
     pass
 
 
@@ -57,8 +57,16 @@ def _zero_next(rows: Array, seat: int) -> None:
 def begin_loop(rules_of: Game) -> Loop:
     begin = rules_of.begin
 
-    def begin_games(rules: Array, control: Array, games: Array, lineups: Array, anew: bool) -> None:
-        for slot in range(len(games)):
+    def begin_games(
+        rules: Array,
+        control: Array,
+        games: Array,
+        lineups: Array,
+        anew: bool,
+        start: int,
+        stop: int,
+    ) -> None:
+        for slot in range(start, stop):
             game = games[slot]
             _empty_table(game, control[0].seed, slot, 0 if anew else game.episode + 1)
             begin(rules[0], game)
@@ -136,7 +144,7 @@ def bot_loop(rules_of: Game, bot: Bot) -> Loop:
 
 def observe_loop(rules_of: Game, setup: Setup) -> Loop:
     mask, observe = rules_of.mask, setup.observe
-    observe_public = setup.observe_public or _nothing_public
+    observe_public = setup.observe_public or nothing_public
     prepare_next = _copy_public if setup.observe_public else _zero_next
 
     def observe_games(

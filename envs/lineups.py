@@ -9,7 +9,7 @@ from .checks import check_choice
 from .game import CALLER, Game
 from .records import Array
 
-Bots = Mapping[Any, str]
+Bots = Mapping[Any, str | None]
 
 
 def places(
@@ -28,7 +28,19 @@ def controllers(game: Game, bots: Bots | None) -> Array:
     """[role, seat]. A bot named for a seat must be able to play any role that the seat draws."""
     table = np.full((len(game.roles), game.seats), CALLER, np.uint8)
     for key, name, index in places(game, "bots", bots):
+        if name is None:  # It keeps a seat for the caller, though its role has a bot.
+            table[index] = CALLER
+            continue
         roles = {key} if isinstance(key, str) else set(game.roles)
         able = [each for each, bot in game.bots.items() if roles.issubset(bot.roles)]
         table[index] = 1 + list(game.bots).index(check_choice(f"bots[{key!r}]", name, able))
     return table
+
+
+def split_players(players: Mapping[Any, Any]) -> tuple[Bots, dict[Any, Any]]:
+    """The bots, which are given by name, and the rest, whose seats are kept from the bots."""
+    if not isinstance(players, Mapping):
+        raise ValueError(f"players must be a dict keyed by roles or seats, not {players!r}")
+    bots = {key: name for key, name in players.items() if isinstance(name, str)}
+    others = {key: player for key, player in players.items() if key not in bots}
+    return {**dict.fromkeys(others), **bots}, others

@@ -28,7 +28,7 @@ class GameParallelEnv(Adapter, ParallelEnv):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         self._begin(seed)
-        return self._look()
+        return self.look()
 
     def step(self, actions: dict[str, Any]) -> Transition:
         if len(self.agents) != len(self.possible_agents):
@@ -45,7 +45,7 @@ class GameParallelEnv(Adapter, ParallelEnv):
         return self._transition(ended)
 
     def _transition(self, ended: int) -> Transition:
-        observations, infos = self._look()
+        observations, infos = self.look()
         if ended:
             self.agents = []
             return observations, *self._outcome(), infos

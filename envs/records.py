@@ -90,7 +90,7 @@ _struct_type = cache(np.ctypeslib.as_ctypes_type)
 
 def as_struct(records: Array) -> Any:
     """The first of some records as a ctypes view, which checks its indices."""
-    return _struct_type(records.dtype).from_buffer(records.view(np.uint8))
+    return _struct_type(records.dtype).from_buffer(records.view(np.uint8).data)
 
 
 def names_of(record: type[Record], prefix: str = "") -> list[str]:
@@ -120,6 +120,21 @@ def overlay(record: type[R]) -> Callable[[Array, int], R]:
     return intrinsic(view)  # pyright: ignore[reportReturnType]
 
 
+def _is_for_gpu(builder: Any) -> bool:
+    return builder.module.triple.startswith("nvptx")
+
+
+def _product(typing_context: Any, first: Any, second: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if not _is_for_gpu(builder):
+            return builder.fmul(*arguments)
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
+        multiply = cgutils.get_or_insert_function(builder.module, kind, "llvm.nvvm.mul.rn.d")
+        return builder.call(multiply, arguments)
+
+    return types.float64(types.float64, types.float64), emit
+
+
 def _block(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
     """The address and the size in bytes of a record or a contiguous array."""
     if isinstance(kind, types.Record):
@@ -146,6 +161,8 @@ def _copy(typing_context: Any, target: Any, source: Any) -> Any:
 
 def _prefetch(typing_context: Any, target: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        if _is_for_gpu(builder):
+            return
         start, size = _block(context, builder, target, arguments[0])
         start, word = builder.bitcast(start, cgutils.voidptr_t), cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
@@ -156,6 +173,8 @@ def _prefetch(typing_context: Any, target: Any) -> Any:
     return types.void(target), emit
 
 
+product: Callable[[float, float], float] = intrinsic(_product)  # pyright: ignore[reportAssignmentType]
+"""Compiled: rounded by itself, as on a CPU. A GPU would fuse it with a sum that follows."""
 prefetch: Callable[[Any], None] = intrinsic(_prefetch)  # pyright: ignore[reportAssignmentType]
 """Compiled: asks the CPU to fetch a record or a contiguous array that is about to be written."""
 # Numba's own slice and record assignments move one element at a time; these move whole blocks.

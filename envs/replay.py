@@ -66,8 +66,10 @@ class Replay:
     def __repr__(self) -> str:
         return f"<Replay of {self.game.id}, seed {self.seed}: {self.result}>"
 
-    def _document(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, Any]:
         document = {
+            "format": "cogzoo-replay",
+            "version": VERSION,
             "id": f"cogzoo/{self.game.id}-v0",
             "config": self.config.as_keywords(),
             "seed": self.seed,
@@ -79,7 +81,7 @@ class Replay:
         return document | {"checksum": _checksum(document)}
 
     def save(self, path: AnyPath) -> None:
-        write_json(_made_ready(path), "replay", VERSION, self._document(), indent=None)
+        write_json(_made_ready(path), "replay", VERSION, self.as_dict(), indent=None)
 
     @cached_property
     def playback(self) -> Playback:

@@ -1,6 +1,7 @@
 """What the tests share: every face of every game, and random legal play."""
 
 from importlib import import_module
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -16,6 +17,13 @@ OPTIONS = [pytest.param(id, {"message_tokens": 3}, id=f"{id}-tokens") for id in 
     pytest.param(id, {"observation": "grid", "message_tokens": 2}, id=f"{id}-grid")
     for id, game in GAMES.items()
     if hasattr(game.config, "observation")
+]
+OPTIONS += [
+    pytest.param("hidden_agenda_plan", {"map": "ring"}, id="ring"),
+    pytest.param("rumor", {"edges": list(combinations(range(10), 2))}, id="edges"),
+    pytest.param(
+        "rumor", {"message_tokens": 2, "messages": "shuffled", "claims": "shuffled"}, id="shuffled"
+    ),
 ]
 every_id = pytest.mark.parametrize("id", GAMES)
 every_config = pytest.mark.parametrize(("id", "config"), VARIANTS + OPTIONS)

@@ -50,7 +50,7 @@ def hidden_agenda(rules, game, seat, rng):
             cog, rng, progress=4, move_cooldown=3, freeze_cooldown=9, victims=32, mined=9
         )
         shuffle_fields(cog, rng, deposited=9, return_cell=walkable, return_facing=4, plan_step=3)
-        shuffle_fields(cog, rng, waypoint=5, guard_ticks=99, habit=6, note_count=4)
+        shuffle_fields(cog, rng, waypoint=5, guard_ticks=99, habit=6, latest_victim=5, note_count=4)
         shuffle_fields(cog.decision, rng, plan_length=4, vote=6, switch_if=6, switch_to=6, line=3)
         shuffle_fields(cog.decision.plan, rng, job=9, target=5)
         shuffle_fields(cog.notes, rng, tick=9, cell=walkable, freezer=5, victim=5)

@@ -8,49 +8,62 @@ import pytest
 from play import every_config, every_id, legal, module_of, short
 from scramblers import SCRAMBLERS
 
-from cogzoo.envs import make_batch
+from cogzoo.envs.checking import count_leaks
 from cogzoo.envs.compiling import compiled
 from cogzoo.envs.game import GAMES
 from cogzoo.envs.hidden_agenda.observe import observe_tick
-
-
-def states_from_play(id, config, rng):
-    """Half of the tables have bots, which reach situations that random play does not."""
-    batch = make_batch(id, 16, **{**short(id), **config})
-    batch.seat_bots(dict.fromkeys([0, 1, 2], next(iter(batch.game.bots))), slice(8))
-    step, seen = batch.reset(seed=0), []
-    for _ in range(300):
-        seen.append(batch._engine.games.copy())
-        step = batch.step(legal(step.action_mask, rng))
-    endings = batch._engine.finished
-    return np.concatenate([rng.choice(np.concatenate(seen), 200), endings])
-
-
-def count_leaks(id, config, env):
-    rng, leaks = np.random.default_rng(0), 0
-    env.reset(seed=0)
-    rules, games = env._engine.setup.rules, env._engine.games
-    for state in states_from_play(id, config, rng):
-        games[0], seat = state, rng.integers(env.game.seats)
-        shown = [pickle.dumps([part[f"player_{seat}"] for part in env._look()])]
-        SCRAMBLERS[id](rules[0], games[0], seat, rng)
-        assert games[0].tobytes() != state.tobytes()
-        shown.append(pickle.dumps([part[f"player_{seat}"] for part in env._look()]))
-        leaks += shown[0] != shown[1]
-    return leaks
+from cogzoo.envs.registry import TEXT_GAMES
 
 
 @every_config
 @pytest.mark.parametrize("mask", ["observation", "info"])
 def test_nothing_hidden_reaches_a_seat(id, config, mask):
     env = module_of(id).parallel_env(**{**short(id), **config}, mask=mask)
-    assert count_leaks(id, config, env) == 0
+    assert count_leaks(env, SCRAMBLERS[id]) == 0
+
+
+def keeping_the_names(scramble):
+    """Words and pictures show Rumor's aliases and question, which come from the seed."""
+
+    def scramble_the_rest(rules, game, seat, rng):
+        before = game.copy()
+        scramble(rules, game, seat, rng)
+        if "proposition" in game.dtype.names:
+            game.seed, game.proposition = before.seed, before.proposition
+
+    return scramble_the_rest
+
+
+@every_id
+def test_nothing_hidden_reaches_a_seats_picture(id):
+    env = module_of(id).parallel_env(**short(id), message_tokens=2, render_mode="rgb_array")
+    scramble = keeping_the_names(SCRAMBLERS[id])
+    assert count_leaks(env, scramble, lambda env, seat: env.render(seat=seat)) == 0
+
+
+def test_a_spectators_picture_fails_the_same_check():
+    env = module_of("hidden_agenda").parallel_env(**short("hidden_agenda"), render_mode="rgb_array")
+    assert count_leaks(env, SCRAMBLERS["hidden_agenda"], lambda env, seat: env.render()) > 150
+
+
+@pytest.mark.parametrize("id", TEXT_GAMES)
+@pytest.mark.parametrize("messages", ["delivered", "shuffled"])
+def test_nothing_hidden_reaches_a_prompt(id, messages):
+    base = TEXT_GAMES[id].id
+    env = module_of(id).parallel_env(**short(base), message_tokens=2, messages=messages)
+
+    def prompt(env, seat):
+        return env._engine.language.prompt(env._engine.live, seat, [{}])
+
+    assert count_leaks(env, keeping_the_names(SCRAMBLERS[base]), prompt) == 0
+    observations, _ = env.reset(seed=918273645)
+    assert not any("918273645" in prompt for prompt in observations.values())
 
 
 def test_the_freeze_mask_does_not_reveal_a_cog_behind_the_impostor():
     config = {"awareness_radius": 0, "freeze_range": 4, "freeze_cooldown_ticks": 1}
     env = module_of("hidden_agenda").parallel_env(**{**short("hidden_agenda"), **config})
-    assert count_leaks("hidden_agenda", config, env) == 0
+    assert count_leaks(env, SCRAMBLERS["hidden_agenda"]) == 0
 
 
 @compiled
@@ -62,7 +75,7 @@ def observe_with_live_roster(rules, game, seat, out):
 def test_a_planted_leak_is_found():
     env = module_of("hidden_agenda").parallel_env(**short("hidden_agenda"))
     env._engine.setup = replace(env._engine.setup, observe=observe_with_live_roster)
-    assert count_leaks("hidden_agenda", {}, env) > 20
+    assert count_leaks(env, SCRAMBLERS["hidden_agenda"]) > 20
 
 
 @every_id

@@ -45,9 +45,10 @@ def _from(prefix: str, tensors: dict[str, Array]) -> dict[str, Array]:
 
 def save_checkpoint(folder: Path, model: LeanPPO, league: League, counters: Counters) -> None:
     tensors = _under("network", weights_of(network_of(model)))
+    tensors |= _under("heads", weights_of(model.policy.get_submodule("heads")))
     for index, state in model.policy.optimizer.state_dict()["state"].items():
         tensors |= _under(
-            f"optimiser/{index}", {key: value.numpy() for key, value in state.items()}
+            f"optimiser/{index}", {key: value.cpu().numpy() for key, value in state.items()}
         )
     for member in league.pool:
         tensors |= _under(f"pool/{member.name}", weights_of(member.agent.network))
@@ -74,6 +75,7 @@ def restore(
 ) -> None:
     try:
         network = load_weights(network_of(model), _from("network", tensors))
+        load_weights(model.policy.get_submodule("heads"), _from("heads", tensors))
     except RuntimeError:
         raise ValueError(f"the network in {CHECKPOINT} does not fit the run's settings") from None
     optimiser = model.policy.optimizer.state_dict()
@@ -82,7 +84,7 @@ def restore(
             optimiser["state"][index] = {key: torch.tensor(value) for key, value in state.items()}
     model.policy.optimizer.load_state_dict(optimiser)
     for name, exploits_as in notes["pool"].items():
-        rival = build_network(network.plan, _from(f"pool/{name}", tensors))
+        rival = build_network(type(network), network.plan, _from(f"pool/{name}", tensors))
         league.admit(
             name, Agent(rival, league.batch.game.id, seed=hashed_seed(seed, name)), exploits_as
         )

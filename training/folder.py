@@ -1,44 +1,35 @@
 """A run's folder: its settings, and the rule that no run is ever overwritten."""
 
 import json
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from ..envs.files import read_json, write_json
+from ..envs.files import read_json, read_toml, with_lower_keys, write_json
 from ..envs.game import Game
+from .parts import Parts
 from .settings import Settings
 
 VERSION = 1
 RUN, LOCK = "run.json", ".lock"
+AS_WRITTEN = ("ignore", "lean", "map")
 BUDGET = ("steps", "minutes")
 
 
 def _in_lower_case(value: Any) -> Any:
     """Every key and name is, but for paths and patterns."""
     if isinstance(value, dict):
-        lowered = {
-            key.lower(): each if key.lower() == "ignore" else _in_lower_case(each)
-            for key, each in value.items()
-        }
-        if len(lowered) < len(value):
-            raise ValueError(f"two of the keys {list(value)} differ only in case")
-        return lowered
+        entries = with_lower_keys(value).items()
+        return {key: each if key in AS_WRITTEN else _in_lower_case(each) for key, each in entries}
     if isinstance(value, list):
         return list(map(_in_lower_case, value))
-    is_name = isinstance(value, str) and "/" not in value and not Path(value).is_dir()
+    is_name = isinstance(value, str) and not {"/", ":"} & set(value) and not Path(value).is_dir()
     return value.strip().lower() if is_name else value
 
 
 def read_settings_file(path: Path) -> dict[str, Any]:
-    try:
-        return _in_lower_case(tomllib.loads(path.read_text("utf-8-sig")))
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} cannot be read as TOML in UTF-8: {error}") from None
+    return _in_lower_case(read_toml(path))
 
 
 def with_overrides(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,8 +38,10 @@ def with_overrides(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[st
     return {**{key: value for key, value in base.items() if key not in replaced}, **given}
 
 
-def settings_for(folder: Path, game: Game, given: Mapping[str, Any], resume: bool) -> Settings:
-    """Checks that the folder may be used. A resumed run may change only its budget and threads."""
+def settings_for(
+    folder: Path, game: Game, given: Mapping[str, Any], parts: Parts, resume: bool
+) -> Settings:
+    """Checks that the folder may be used. A resumed run may change its budget and hardware."""
     if not resume:
         if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
             raise FileExistsError(
@@ -62,9 +55,14 @@ def settings_for(folder: Path, game: Game, given: Mapping[str, Any], resume: boo
         raise ValueError(
             f"{folder / RUN} holds no settings for {game.id}: its id is {run.get('id')!r}"
         )
+    if (was := run.get("parts", {})) != parts.names():
+        raise ValueError(
+            f"the run in {folder} was given {was or 'no Python objects'}, and must be given the "
+            f"same again, not {parts.names() or 'none'}"
+        )
     saved = Settings.for_game(game, run["settings"])
     settings = Settings.for_game(game, with_overrides(saved.as_dict(), given))
-    for key in sorted(set(given) - {*BUDGET, "threads", "bf16"}):
+    for key in sorted(set(given) - {*BUDGET, "threads", "bf16", "device"}):
         if json.dumps(getattr(settings, key)) != json.dumps(getattr(saved, key)):
             was, now = getattr(saved, key), getattr(settings, key)
             raise ValueError(
@@ -74,12 +72,15 @@ def settings_for(folder: Path, game: Game, given: Mapping[str, Any], resume: boo
 
 
 @contextmanager
-def claimed(folder: Path, game: Game, settings: Settings) -> Iterator[None]:
+def claimed(folder: Path, game: Game, settings: Settings, parts: Parts) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # `train` first checks that its extra is there.
+
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:
         raise FileExistsError(f"another process is training in {folder}") from None
     with lock:
-        write_json(folder / RUN, "run", VERSION, {"id": game.id, "settings": settings.as_dict()})
+        content = {"id": game.id, "settings": settings.as_dict(), "parts": parts.names()}
+        write_json(folder / RUN, "run", VERSION, content)
         yield

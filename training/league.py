@@ -1,15 +1,17 @@
 """The league: bots, snapshots and exploiters, met more often the harder they are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..envs import Batch
 from ..envs.seeds import hashed_seed
-from ..wrappers.lineup import Actor
-from .actors import Disguised
-from .agent import Agent, load_agent
+from ..wrappers.actors import Actor, fitted
+from .agent import Agent
+from .disguise import Disguised
+from .players import load_player
 from .scenarios import fixed_opponents
 from .settings import Settings
 from .tables import Match
@@ -39,19 +41,22 @@ def hardness(matches: Sequence[Match]) -> np.ndarray:
 
 class League:
     def __init__(
-        self, batch: Batch, settings: Settings, learner: Actor, generator: np.random.Generator
+        self,
+        batch: Batch,
+        settings: Settings,
+        learner: Actor,
+        generator: np.random.Generator,
+        own: Mapping[str, Any] | None = None,
     ) -> None:
-        self.batch, self.settings, self.learner, self.generator = (
-            batch,
-            settings,
-            learner,
-            generator,
-        )
+        """`own` holds the opponents that were given as objects."""
+        self.batch, self.settings, self.learner = batch, settings, learner
+        self.generator, self.own = generator, own or {}
         self.roles = settings.role or batch.game.roles
         self.self_play = Match("self")
         self.pool: list[Member] = []
         self.fixed = [
-            self._match(role, name) for role, name in fixed_opponents(batch.game, settings)
+            self._match(role, name)
+            for role, name in fixed_opponents(batch.game, settings, self.own)
         ]
 
     @property
@@ -64,7 +69,8 @@ class League:
             seed = hashed_seed(self.settings.seed, name)
             opponent = Disguised(self.learner, game.study.disguises[name], self.batch, seed)
         elif name not in game.bots:
-            opponent = load_agent(name, int(self.generator.integers(2**62)))
+            seed = int(self.generator.integers(2**62))
+            opponent = fitted(load_player(game, self.own.get(name, name), seed), self.batch)
         return Match(f"{role}_vs_{name}", role, opponent)
 
     def admit(self, name: str, agent: Agent, exploits_as: str | None = None) -> None:

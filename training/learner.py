@@ -10,9 +10,10 @@ from stable_baselines3.common.logger import Logger
 
 from ..envs import Batch, make_batch
 from ..envs.seeds import hashed_seed
-from ..wrappers.lineup import Actor
+from ..wrappers.actors import Actor, fitted
 from .agent import Agent, load_weights, weights_of
 from .network import Blueprint, Network
+from .parts import NO_PARTS, Parts
 from .policy import SeatPolicy
 from .ppo import LeanPPO, critic_names
 from .settings import Settings
@@ -31,9 +32,12 @@ def torch_threads(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def training_batch(id: str, settings: Settings) -> Batch:
+def training_batch(id: str, settings: Settings, parts: Parts = NO_PARTS) -> Batch:
     # One thread: torch's own keep the other cores busy, spinning between its calls.
-    return make_batch(id, settings.num_games, **settings.config)
+    batch = make_batch(id, settings.num_games, device=settings.device, **settings.config)
+    for wrap in parts.wrappers:
+        batch = wrap(batch)
+    return batch
 
 
 def blueprint_for(batch: Batch, settings: Settings) -> Blueprint:
@@ -55,6 +59,7 @@ def build_learner(
     settings: Settings,
     seed: int,
     remaining: Callable[[float], float],
+    policy: type[SeatPolicy] | None = None,
 ) -> LeanPPO:
     """`remaining` turns SB3's share of training left into the one that the schedules follow."""
 
@@ -63,7 +68,7 @@ def build_learner(
         return settings.entropy**share * settings.final_entropy ** (1 - share)
 
     model = LeanPPO(
-        SeatPolicy,
+        policy or SeatPolicy,
         Tables(batch, odds, np.random.default_rng(hashed_seed(seed, "tables"))),
         central_critic=settings.central_critic,
         team_credit=settings.team_credit,
@@ -107,11 +112,13 @@ def train_attacker(
     seed: int,
     start: Agent | None = None,
     callback: Any = None,
+    parts: Parts = NO_PARTS,
 ) -> Agent:
     """A new agent, or a copy of `start`, that learns `role` against a fixed bot or actor."""
-    batch = training_batch(id, settings)
+    batch = training_batch(id, settings, parts)
+    target = target if isinstance(target, str) else fitted(target, batch)
     model = build_learner(
-        batch, {Match("target", role, target): 1}, settings, seed, lambda left: left
+        batch, {Match("target", role, target): 1}, settings, seed, lambda left: left, parts.policy
     )
     if start is not None:
         load_weights(network_of(model), weights_of(start.network))

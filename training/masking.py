@@ -19,5 +19,6 @@ def sample(log_probs: Tensor, generator: np.random.Generator) -> Tensor:
     """By one uniform draw a row. A masked action adds nothing to the sum, so is never reached."""
     cumulative = probabilities(log_probs).cumsum(dim=1)
     draws = torch.from_numpy(generator.random((len(cumulative), 1), np.float32))
+    draws = draws.to(cumulative.device)
     thresholds = draws * (1 - 1e-6) * cumulative[:, -1:]
     return torch.searchsorted(cumulative, thresholds, right=True)[:, 0]

@@ -11,7 +11,11 @@ from ..envs.study import Symmetry
 from .symmetry import group, matching, swapped_sides
 
 ROW_MULTIPLE = 256  # bf16 kernels are built anew for each shape, so rows are padded to few shapes.
-ROWS_AT_ONCE = 1024  # when acting; more would fall out of the CPU's cache
+
+
+def rows_at_once(device: torch.device) -> int:
+    """When acting. More would fall out of a CPU's cache, and fewer would leave a GPU idle."""
+    return 1024 if device.type == "cpu" else 2**17
 
 
 @dataclass(frozen=True)
@@ -187,11 +191,17 @@ class Network(nn.Module):
                 if layer.bias is not None:
                     nn.init.zeros_(layer.bias)
 
+    @property
+    def device(self) -> torch.device:
+        return self.swapped.device
+
     @torch.no_grad()
     def lean_toward(self, pattern: str, logit: float) -> None:
         """Adds to the logits of the matching actions, of those that name no peer."""
         bias = self.chooser.common_logits.bias
-        places = self.chooser.order[matching(self.plan.action_names, pattern)]
+        places = self.chooser.order[
+            np.flatnonzero(matching(self.plan.action_names, pattern)).tolist()
+        ]
         bias[places[places < len(bias)]] += logit
 
     def _from_own_side(self, values: Tensor, signed: Tensor, observation: Tensor) -> Tensor:
@@ -199,7 +209,8 @@ class Network(nn.Module):
             return values
         return values * torch.addcmul(1 - signed, observation[:, self.own_side, None], signed)
 
-    def _think(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+    def think(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits, and the body's output, of `plan.width` numbers, for flat observations."""
         seen = self._from_own_side(observation, self.signed, observation)
         if self.plan.ignore:
             seen = (seen.view(len(seen), len(self.heeded), -1) * self.heeded[:, None]).flatten(1)
@@ -208,16 +219,16 @@ class Network(nn.Module):
         logits = self.chooser(hidden, peers)
         if self.own_side is None:
             return logits, hidden
-        unswapped = torch.arange(len(self.swapped))
+        unswapped = torch.arange(len(self.swapped), device=self.device)
         order = torch.where(observation[:, self.own_side, None] > 0, unswapped, self.swapped)
         return logits.gather(1, order), hidden
 
     def logits(self, observation: Tensor) -> Tensor:
-        return self._think(observation.flatten(1))[0]
+        return self.think(observation.flatten(1))[0]
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """Takes flat observations, each followed by the values of `critic_names`."""
-        logits, hidden = self._think(inputs[:, : self.size])
+        logits, hidden = self.think(inputs[:, : self.size])
         if self.plan.critic_names:
             secrets = self._from_own_side(inputs[:, self.size :], self.critic_signed, inputs)
             hidden = torch.cat([hidden, secrets], dim=1)

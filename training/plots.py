@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from .printing import printable
+from ..envs.text.quoting import printable
 from .report import Report
 
 

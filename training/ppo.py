@@ -14,13 +14,17 @@ from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
 from ..envs import Step
+from ..envs.arrays import as_indices, beside, library, on_host
+from ..envs.checks import check_choice
 from ..envs.records import Array
 from ..wrappers.sb3 import BatchVecEnv
-from .decisions import Decisions, Minibatch
+from .decisions import Decisions, Minibatch, as_tensor
 from .masking import log_probabilities, probabilities, sample
-from .network import ROW_MULTIPLE, ROWS_AT_ONCE
+from .network import ROW_MULTIPLE, rows_at_once
+from .policy import SeatPolicy
 from .tables import Tables
 
+CARRIED = ("roles", "seat", "state")
 STATISTICS = ("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction")
 
 
@@ -48,7 +52,13 @@ class LeanPPO(MaskablePPO):
                 critic_names(tables.batch)
             )
             env.observation_space = spaces.Box(-1, 1, (inputs,), np.float32)
-        super().__init__(policy, env, rollout_buffer_class=_NoBuffer, device="cpu", **keywords)
+        super().__init__(
+            policy, env, rollout_buffer_class=_NoBuffer, device=tables.batch.device, **keywords
+        )
+        like = np.zeros(0) if tables.batch.device == "cpu" else torch.zeros(0, device=self.device)
+        self.carries = getattr(policy, "carries", ())
+        for name in self.carries:
+            check_choice("what a policy carries", name, CARRIED)
         self.decisions = Decisions(
             self.n_envs,
             self.n_steps,
@@ -56,53 +66,70 @@ class LeanPPO(MaskablePPO):
             len(tables.batch.action_names),
             self.gamma,
             self.gae_lambda,
+            like,
         )
         self._ready = np.zeros(0, np.int64)
-        self._per_top_score = 1 / np.array(tables.batch.game.study.top_scores, np.float32)
-        self._caution = np.array([(caution or {}).get(role, 1) for role in tables.batch.game.roles])
+        game = tables.batch.game
+        per_top_score = 1 / np.array(game.study.top_scores, np.float32)
+        weights = np.float32([(caution or {}).get(role, 1) for role in game.roles])  # pyright: ignore
+        self._gain_weights = beside(like, per_top_score)
+        self._loss_weights = beside(like, per_top_score * weights)
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "tables", "decisions"]
+        return [
+            *super()._excluded_save_params(),
+            "tables",
+            "decisions",
+            "_gain_weights",
+            "_loss_weights",
+        ]
 
     def _forward(self, inputs: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
         policy: Any = self.policy
         if self.bf16 and (padding := -len(inputs) % ROW_MULTIPLE):
             inputs = torch.cat([inputs, inputs.new_zeros(padding, *inputs.shape[1:])])
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             for_actor, for_critic = policy.mlp_extractor(policy.extract_features(inputs))
             logits, values = policy.action_net(for_actor), policy.value_net(for_critic)
         return log_probabilities(logits[: len(legal)], legal), values[: len(legal), 0].float()
 
-    def _write_inputs(self, step: Step, seats: Array, inputs: Array) -> None:
-        observations = torch.from_numpy(step.observation).flatten(0, 1)
-        if not self.central_critic:
-            torch.index_select(
-                observations, 0, torch.from_numpy(seats), out=torch.from_numpy(inputs)
+    def _write_inputs(self, step: Step, seats: Array, rows: slice) -> None:
+        kept, batch = self.decisions, self.tables.batch
+        observations, inputs = (
+            as_tensor(step.observation).flatten(0, 1),
+            as_tensor(kept.inputs[rows]),
+        )
+        games, places = seats // batch.num_seats, seats % batch.num_seats
+        state = batch.state()[games] if self.central_critic or "state" in self.carries else None
+        for name in self.carries:
+            kept.carry(
+                name, rows, {"roles": step.role[games], "seat": places, "state": state}[name]
             )
+        if not self.central_critic:
+            torch.index_select(observations, 0, as_tensor(seats), out=inputs)
             return
-        batch, size = self.tables.batch, observations[0].numel()
-        games, places = np.divmod(seats, batch.num_seats)
-        inputs[:, :size] = observations.flatten(1).numpy()[seats]
-        inputs[:, size : -batch.num_seats] = batch.state()[games]
-        inputs[:, -batch.num_seats :] = np.eye(batch.num_seats)[places]
+        judged = torch.nn.functional.one_hot(as_tensor(places), batch.num_seats)
+        seen = observations.flatten(1).index_select(0, as_tensor(seats))
+        torch.cat([seen, as_tensor(state), judged.float()], dim=1, out=inputs)
 
     @torch.no_grad()
     def _decide(self, step: Step, seats: Array) -> Array:
-        kept = self.decisions
-        batch = self.tables.batch
-        rows = kept.open_rows(
-            seats, seats // batch.num_seats * len(batch.game.roles) + step.role.flat[seats]
-        )
-        self._write_inputs(step, seats, kept.inputs[rows])
+        kept, batch = self.decisions, self.tables.batch
+        teams = seats // batch.num_seats * len(batch.game.roles) + step.role.reshape(-1)[seats]
+        rows = kept.open_rows(seats, teams)
+        self._write_inputs(step, seats, rows)
         kept.legal[rows] = step.action_mask.reshape(self.n_envs, -1)[seats]
-        parts = (
-            torch.from_numpy(column[rows]).split(ROWS_AT_ONCE)
-            for column in (kept.inputs, kept.legal)
-        )
+        size = rows_at_once(self.device)
+        parts = (as_tensor(column[rows]).split(size) for column in (kept.inputs, kept.legal))
         log_probs, values = map(torch.cat, zip(*map(self._forward, *parts), strict=True))
         actions = sample(log_probs, self.generator)
-        kept.actions[rows], kept.values[rows] = actions.numpy(), values.numpy()
-        kept.log_probs[rows] = log_probs.gather(1, actions[:, None])[:, 0].numpy()
+        chosen = log_probs.gather(1, actions[:, None])[:, 0]
+        for column, new in (
+            (kept.actions, actions),
+            (kept.values, values),
+            (kept.log_probs, chosen),
+        ):
+            as_tensor(column)[rows] = new
         return kept.actions[rows]
 
     def collect_rollouts(
@@ -116,25 +143,28 @@ class LeanPPO(MaskablePPO):
         callback.on_rollout_start()
         self.policy.set_training_mode(False)
         self.decisions.keep_open_rows()
-        batch, step = env.batch, env.last_step
+        batch, step, xp = env.batch, env.last_step, library(env.last_step.role)
         for _ in range(n_rollout_steps):
             actions, seats = self.tables.let_others_act(step)
             if len(seats):
-                actions.flat[seats] = self._decide(step, seats)
-            roles = step.role.copy()
+                actions.reshape(-1)[seats] = self._decide(step, seats)
+            roles = as_indices(step.role) + 0  # The step will write over its own.
             batch.step(actions, out=step)
-            weights = self._per_top_score[roles] * np.where(
-                step.reward < 0, self._caution[roles], 1
+            weights = xp.where(
+                step.reward < 0, self._loss_weights[roles], self._gain_weights[roles]
             )
-            rewards = (step.reward * weights).ravel()
-            terminated, truncated = (ended.repeat(batch.num_seats) for ended in step[-2:])
+            rewards = (step.reward * weights).reshape(-1)
+            terminated, truncated = (
+                xp.broadcast_to(ended[:, None], roles.shape).reshape(-1) for ended in step[-2:]
+            )
             self.decisions.pay(rewards, terminated, truncated)
-            self.tables.note_endings(step, roles)
+            self.tables.note_endings(step)
             self.num_timesteps += len(seats)
             dones = terminated | truncated
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
+        batch.check()
         self._ready = self.decisions.estimate_advantages()
         if self.team_credit:
             self.decisions.credit_teams(self.team_credit)
@@ -173,6 +203,8 @@ class LeanPPO(MaskablePPO):
                 self._ready, self.batch_size or len(self._ready), self.generator
             ):
                 loss, statistics = self.loss(data, clip_range)
+                if isinstance(policy, SeatPolicy):
+                    loss = loss + policy.extra_loss(data)
                 policy.optimizer.zero_grad()
                 loss.backward()
                 torch.nn.utils.clip_grad_norm_(parameters, self.max_grad_norm, foreach=True)
@@ -181,7 +213,9 @@ class LeanPPO(MaskablePPO):
             self._n_updates += 1
         for name, mean in zip(STATISTICS, torch.stack(history).mean(dim=0).tolist(), strict=True):
             self.logger.record(f"train/{name}", mean)
-        explained = explained_variance(kept.values[self._ready], kept.returns[self._ready])
+        explained = explained_variance(
+            *(on_host(c[self._ready]) for c in (kept.values, kept.returns))
+        )
         self.logger.record("train/explained_variance", explained)
 
 

@@ -1,48 +1,25 @@
 """What an evaluation found: as objects, as JSON, and as tables."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from importlib.metadata import distributions
-from math import sqrt
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..envs.files import write_whole
 from ..envs.game import Game
 from ..envs.records import Array
+from ..envs.replay import Replay
 from ..envs.study import Scenario
+from .intervals import Estimate, estimate
+from .usage import Usage
 
 VERSION = 1
-Z_95 = 1.959964
 PACKAGES = ("cogzoo", "numpy", "numba", "torch", "stable_baselines3", "sb3_contrib")
-
-
-class Estimate(NamedTuple):
-    """A mean over games, and its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.mean:.3f} [{self.low:.3f}, {self.high:.3f}]"
-
-
-def estimate(values: Array) -> Estimate:
-    """Wilson's interval for wins, which holds at 0% and 100%, and the normal one otherwise."""
-    mean, games = float(values.mean()), len(values)
-    if values.dtype == bool:
-        widening = Z_95**2 / games
-        centre = (mean + widening / 2) / (1 + widening)
-        half = Z_95 * sqrt(mean * (1 - mean) / games + widening / (4 * games)) / (1 + widening)
-        return Estimate(
-            mean, max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half))
-        )
-    half = Z_95 * float(values.std(ddof=1)) / sqrt(games)
-    return Estimate(mean, mean - half, mean + half)
 
 
 @dataclass(frozen=True)
@@ -51,6 +28,8 @@ class Outcome:
 
     measures: Array
     scores: dict[str, Array]  # each role's mean over its seats
+    usage: Usage | None = None  # a language model's
+    losses: Sequence[Replay] = ()  # the worst first
 
     @property
     def measure(self) -> Estimate:
@@ -61,6 +40,7 @@ class Outcome:
             "measure": self.measure._asdict(),
             "score": {role: estimate(scores)._asdict() for role, scores in self.scores.items()},
             "game_scores": {role: scores.round(6).tolist() for role, scores in self.scores.items()},
+            **({"usage": asdict(self.usage)} if self.usage else {}),
         }
 
 
@@ -157,15 +137,20 @@ class Report:
         }
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Writes `evaluation.json` and the plots."""
+        """Writes `evaluation.json` the plots, and the replays of the losses that were kept."""
         from .plots import save_plots
 
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         write_whole(folder / "evaluation.json", json.dumps(self.as_dict()).encode())
         save_plots(self, folder)
+        agents = list(dict.fromkeys(row.agent for row in self.rows))
+        for row in self.rows:
+            prefix = f"agent{agents.index(row.agent) + 1}-" * (len(agents) > 1)
+            for replay in row.outcome.losses:
+                replay.save(folder / "losses" / f"{prefix}{row.scenario.name}-{replay.seed}.json")
 
     def __str__(self) -> str:
-        from .printing import as_text
+        from .report_text import as_text
 
         return as_text(self)

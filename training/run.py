@@ -1,14 +1,19 @@
 """`train`: the Python form of `cogzoo train`."""
 
 from collections.abc import Callable, Sequence
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..envs import make_batch
+from ..envs.checks import check_memory
+from ..envs.extras import require
 from ..envs.registry import find_game
-from ..wrappers.lineup import check_actor
+from ..wrappers.actors import fitted
 from .folder import claimed, settings_for
+from .parts import Parts, name_of
+from .players import load_player
 from .scenarios import fixed_opponents
 from .settings import Settings
 from .symmetry import matching
@@ -18,26 +23,33 @@ if TYPE_CHECKING:
     from .session import Progress
 
 
-def _check_against_the_env(id: str, settings: Settings) -> None:
+def _check_against_the_env(id: str, settings: Settings, parts: Parts, is_new: bool) -> None:
     """Before the run's folder is made, so that a mistake leaves nothing behind."""
-    env = make_batch(id, **settings.config)
-    if settings.ignore and not matching(env.feature_names, settings.ignore).any():
-        raise ValueError(f"ignore={settings.ignore!r} matches none of {id}'s feature_names")
+    env = make_batch(id, device=settings.device, **settings.config)
+    if settings.device == "cpu":
+        rows = settings.num_games * env.num_seats * (settings.rollout_steps + 2)
+        check_memory("a rollout", 4 * rows * prod(env.observation_shape))
+    patterns = [("lean", pattern, "action_names") for pattern in settings.lean]
+    for key, pattern, names in [*patterns, ("ignore", settings.ignore or ".*", "feature_names")]:
+        if not matching(getattr(env, names), pattern).any():
+            raise ValueError(f"{pattern!r} in {key} matches none of {id}'s {names}")
     built_in = {*env.game.bots, *env.game.study.disguises}
-    agents = {name for _, name in fixed_opponents(env.game, settings)} - built_in
-    for name in agents | ({settings.start} if settings.start else set()):
+    for name in {
+        name for _, name in fixed_opponents(env.game, settings, parts.opponents)
+    } - built_in:
+        fitted(load_player(env.game, parts.opponents.get(name, name)), env)
+    if settings.start and is_new:
         from .agent import load_agent
+        from .policy import SeatPolicy
 
-        agent = load_agent(name)
-        check_actor(agent, env)
+        agent = load_agent(settings.start, network=(parts.policy or SeatPolicy).network_class)
         plan = agent.network.plan
-        own = {
-            "width": plan.width,
-            "peer_width": plan.peer_width,
-            "central_critic": bool(plan.critic_names),
-        }
-        if name == settings.start and any(getattr(settings, key) != own[key] for key in own):
-            raise ValueError(f"to start from {name}, a run needs the settings {own}")
+        own = {"width": plan.width, "peer_width": plan.peer_width}
+        own["central_critic"] = bool(plan.critic_names)
+        if fitted(agent, env) is not agent or any(
+            getattr(settings, key) != own[key] for key in own
+        ):
+            raise ValueError(f"to start from {settings.start}, a run needs its config and {own}")
 
 
 def train(
@@ -45,18 +57,31 @@ def train(
     out: str | PathLike[str],
     *,
     resume: bool = False,
+    policy: type | None = None,
+    wrappers: Sequence[Callable[[Any], Any]] = (),
     callbacks: Sequence[Any] = (),
     on_progress: "Callable[[Progress], None] | None" = None,
     **settings: Any,
 ) -> "Agent":
     """Trains one agent in a league, keeps the run in the folder `out`, and returns the agent.
 
-    `callbacks` are Stable-Baselines3's. `settings` are the fields of `Settings`.
+    `policy` is a subclass of `SeatPolicy`. Each of `wrappers` takes a batch and returns one.
+    `callbacks` are Stable-Baselines3's. `settings` are the fields of `Settings`, and `against` may
+    also hold functions, and objects with `act`.
     """
-    game, folder = find_game(id), Path(out).expanduser()
-    checked = settings_for(folder, game, settings, resume)
-    _check_against_the_env(id, checked)
-    with claimed(folder, game, checked):
+    require("train")
+    game, folder, own = find_game(id), Path(out).expanduser(), {}
+    if against := settings.get("against"):
+        names = []
+        for each in against if isinstance(against, list | tuple) else [against]:
+            is_name = isinstance(each, str | PathLike)
+            names.append(str(each) if is_name else f"{name_of(each)}_{len(own) + 1}")
+            own |= {} if is_name else {names[-1]: each}
+        settings["against"] = names
+    parts = Parts(policy, wrappers, own)
+    checked = settings_for(folder, game, settings, parts, resume)
+    _check_against_the_env(id, checked, parts, is_new=not resume)
+    with claimed(folder, game, checked, parts):
         from .session import Session  # Torch loads slowly, and by now the run can be resumed.
 
-        return Session(id, folder, checked, on_progress).run(list(callbacks))
+        return Session(id, folder, checked, parts, on_progress).run(list(callbacks))

@@ -1,11 +1,12 @@
 """A game's scenarios, by name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ..envs.checks import check_choice
 from ..envs.game import Game
 from ..envs.study import Scenario
+from .players import is_import
 from .settings import Settings
 
 
@@ -25,7 +26,9 @@ def list_scenarios(game: Game, names: Iterable[str] | None = None) -> list[Scena
     return [known[check_choice("a scenario", name, known)] for name in names]
 
 
-def fixed_opponents(game: Game, settings: Settings) -> list[tuple[str, str]]:
+def fixed_opponents(
+    game: Game, settings: Settings, own: Collection[str] = ()
+) -> list[tuple[str, str]]:
     """A run's roles, each with a bot, a disguise or an agent's name. None is held out."""
     roles = settings.role or game.roles
     held_out = {(s.role, s.opponent): s.held_out for s in list_scenarios(game) if s.role in roles}
@@ -34,7 +37,8 @@ def fixed_opponents(game: Game, settings: Settings) -> list[tuple[str, str]]:
     pairs = []
     for name in dict.fromkeys(settings.against):
         able = [role for role in roles if name in opponents_of(game, role)]
-        if not able and (name in game.bots or not ("/" in name or Path(name).is_dir())):
+        is_agent = name in own or is_import(name) or "/" in name or Path(name).is_dir()
+        if not able and (name in game.bots or not is_agent):
             valid = dict.fromkeys(bot for role in roles for bot in opponents_of(game, role))
             check_choice("against, if not an agent's name or folder,", name, valid)
         if any(held_out.get((role, name)) for role in able):

@@ -20,6 +20,7 @@ from .checkpoint import read_checkpoint, restore, save_checkpoint
 from .league import League
 from .learner import build_learner, network_of, torch_threads, train_attacker, training_batch
 from .network import Network
+from .parts import Parts
 from .settings import MAX_STEPS, Settings
 
 CHECKPOINT_SECONDS = 15
@@ -35,11 +36,14 @@ class Progress:
 
 
 class Session(BaseCallback):
+    takes_tensors = True
+
     def __init__(
         self,
         id: str,
         folder: Path,
         settings: Settings,
+        parts: Parts,
         on_progress: Callable[[Progress], None] | None,
     ) -> None:
         super().__init__()
@@ -47,18 +51,28 @@ class Session(BaseCallback):
         self.counters, tensors, notes = read_checkpoint(folder)
         # A resumed run deals new games, and does not replay those of its first sitting.
         self.seed = hashed_seed(settings.seed, "sitting", self.counters.steps)
-        self.batch = training_batch(id, settings)
+        self.parts, self.batch = parts, training_batch(id, settings, parts)
         generator = np.random.default_rng(hashed_seed(self.seed, "league"))
-        self.league = League(self.batch, settings, self, generator)
+        self.league = League(self.batch, settings, self, generator, parts.opponents)
         self.learner = build_learner(
-            self.batch, self.league.draw_odds(), settings, self.seed, lambda _: 1 - self.fraction
+            self.batch,
+            self.league.draw_odds(),
+            settings,
+            self.seed,
+            lambda _: 1 - self.fraction,
+            parts.policy,
         )
         self.agent = Agent(network_of(self.learner), self.batch.game.id, seed=self.seed)
         if tensors:
             restore(self.learner, self.league, tensors, notes, self.seed)
         else:
             if settings.start:
-                load_weights(self.agent.network, weights_of(load_agent(settings.start).network))
+                load_weights(
+                    self.agent.network,
+                    weights_of(
+                        load_agent(settings.start, network=type(self.agent.network)).network
+                    ),
+                )
             for pattern, logit in settings.lean.items():
                 self.agent.network.lean_toward(pattern, logit)
         self.learner.num_timesteps = self.counters.learner_steps
@@ -91,11 +105,11 @@ class Session(BaseCallback):
 
     def _warm_up(self) -> None:
         """Compiles every kernel, so that the budget leaves that out."""
-        batch = training_batch(self.id, self.settings)
+        batch = training_batch(self.id, self.settings, self.parts)
         for match in self.league.fixed:
             if isinstance(match.opponent, str):
                 batch.seat_bots({batch.game.bots[match.opponent].roles[0]: match.opponent})
-        batch.step(batch.reset(0).action_mask.argmax(axis=-1))
+        batch.step(batch.reset(0).action_mask.argmax(-1))
         if self.settings.central_critic:
             batch.state()
 
@@ -143,7 +157,7 @@ class Session(BaseCallback):
 
     def _frozen_copy(self, name: str) -> Agent:
         network: Network = self.agent.network
-        copy = build_network(network.plan, weights_of(network))
+        copy = build_network(type(network), network.plan, weights_of(network))
         return Agent(copy, self.agent.id, seed=hashed_seed(self.seed, name))
 
     def _grow_pool(self) -> None:
@@ -188,6 +202,7 @@ class Session(BaseCallback):
             hashed_seed(self.seed, name),
             start,
             ConvertCallback(count),
+            self.parts,
         )
         counters.exploiters += 1
         self.league.admit(name, exploiter, role)

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from os import PathLike
 from typing import Any, Self
 
 from llvmlite.binding import get_host_cpu_features
 
-from ..envs.checks import check_choice, check_flag, check_real, check_whole
+from ..envs.checks import check_choice, check_device, check_flag, check_real, check_whole
 from ..envs.config import Validated, flag, real, setting, whole
 from ..envs.game import Game
 from ..envs.threads import MAX_THREADS
 
 MAX_STEPS = 10**15
 DEFAULT_MINUTES = 3.0
+GPU_SCALE = 32  # A GPU needs larger batches to be kept busy.
 
 
 def _optional(check: Callable[[str, Any], Any]) -> Any:
@@ -71,6 +72,7 @@ class Settings(Validated):
     minutes: float | None = _optional(partial(check_real, low=1e-6, high=1e6))
     seed: int = whole(0, -(2**63), 2**63 - 1)
     threads: int = whole(2, 1, MAX_THREADS)
+    device: str = setting("cpu", check_device)
     bf16: bool | None = _optional(check_flag)
     config: dict[str, Any] = setting(None, _table)
 
@@ -110,11 +112,14 @@ class Settings(Validated):
         """What is not given comes from the game's defaults, and `bf16` from the CPU."""
         for key in given:
             check_choice("a setting", key, SETTING_NAMES)
-        values = {**game.study.settings, **given}
+        defaults, on_gpu = dict(game.study.settings), given.get("device", "cpu") != "cpu"
+        for key in ("num_games", "batch_size") if on_gpu else ():
+            defaults[key] = GPU_SCALE * defaults.get(key, getattr(cls, key))
+        values = {**defaults, **given}
         if values.get("steps") is None and values.get("minutes") is None:
             values["minutes"] = DEFAULT_MINUTES
         if values.get("bf16") is None:
-            values["bf16"] = get_host_cpu_features().get("avx512bf16", False)
+            values["bf16"] = on_gpu or get_host_cpu_features().get("avx512bf16", False)
         settings = cls(**values)
         if settings.steps and settings.minutes:
             raise ValueError("give steps or minutes, not both")
@@ -123,8 +128,7 @@ class Settings(Validated):
         for key in ("role", "exploiter_roles", "caution"):
             for role in getattr(settings, key):
                 check_choice(key, role, game.roles)
-        game.config.from_keywords(settings.config)
-        return settings
+        return replace(settings, config=game.config.in_place_of(settings.config))
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

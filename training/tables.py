@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..envs import Batch, Step
+from ..envs.arrays import as_indices, beside, library, on_host
 from ..envs.records import Array
 from ..envs.study import role_score
-from ..wrappers.lineup import Actor, let_act
-from .actors import sole_actions
+from ..wrappers.actors import Actor, let_act, sole_actions
 
 MEMORY = 4000  # games, over which a match's running means fade
 
@@ -77,23 +77,25 @@ class Tables:
             self._dealt = True
             self._draw_upcoming(np.arange(self.batch.num_games))
         actions, has_choice = sole_actions(step.action_mask)
-        learns = self._learns[self.playing[:, None], step.role]
+        playing = beside(actions, self.playing)[:, None]
+        learns = beside(actions, self._learns)[playing, as_indices(step.role)]
         others = has_choice & ~learns
-        for index in np.unique(self.playing[others.any(axis=1)]):
+        for index in np.unique(self.playing[on_host(others.any(1))]).tolist():
             opponent: Any = self.matches[index].opponent
-            let_act(opponent, step, others & (self.playing == index)[:, None], actions)
-        return actions, np.flatnonzero(has_choice & learns)
+            let_act(opponent, step, others & (playing == index), actions)
+        return actions, library(actions).where((has_choice & learns).reshape(-1))[0]
 
-    def note_endings(self, step: Step, roles: Array) -> None:
-        """`roles` are those from before the step."""
-        slots = np.flatnonzero(step.terminated | step.truncated)
+    def note_endings(self, step: Step) -> None:
+        """It reads scores, and not rewards, which a wrapper may have shaped."""
+        slots = np.flatnonzero(on_host(step.terminated | step.truncated))
         if not len(slots):
             return
         game, played = self.batch.game, self.playing[slots]
+        finished = self.batch.finished(slots)
         for index in np.unique(played):
-            match, ended = self.matches[index], slots[played == index]
+            match, ended = self.matches[index], played == index
             role = game.roles.index(match.role) if match.role else 0
-            outcome = step.reward[ended], roles[ended], role
+            outcome = finished.scores[ended].astype(np.float32), finished.roles[ended], role
             match.note(
                 role_score(*outcome) / game.study.top_scores[role], game.study.measure(*outcome)
             )

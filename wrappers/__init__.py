@@ -3,5 +3,7 @@
 from .lineup import Lineup
 from .plan_step import PlanStep
 from .record import Record
+from .shaping import Shaping
+from .statistics import collect
 
-__all__ = ["Lineup", "PlanStep", "Record"]
+__all__ = ["Lineup", "PlanStep", "Record", "Shaping", "collect"]

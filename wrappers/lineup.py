@@ -1,71 +1,33 @@
 """`Lineup`: agents in some of an env's seats. To the caller they look as bots' seats do."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 
 from ..envs import Step
+from ..envs.arrays import as_indices, beside, library
 from ..envs.lineups import places
-from ..envs.records import Array
+from .actors import Actor, choices, fitted, let_act
 from .forms import BATCH, Wrapper
-
-
-class Actor(Protocol):
-    def act(self, observation: Array, action_mask: Array) -> Array:
-        """Takes (seats, ...) arrays, and returns an integer action for each seat."""
-        ...
-
-
-def check_actor(actor: Any, env: Any) -> Actor:
-    if not callable(getattr(actor, "act", None)):
-        raise TypeError(f"an agent needs a method act(observation, action_mask), unlike {actor!r}")
-    for kind in ("feature_names", "action_names"):
-        own, needed = getattr(actor, kind, None), getattr(env, kind)
-        if own is not None and tuple(own) != needed:
-            odd = sorted(set(own) ^ set(needed))[:3] or "their order"
-            raise ValueError(
-                f"the agent does not fit {env.game.id} with this config: its {len(own)} {kind} "
-                f"differ from the env's {len(needed)}, as in {odd}"
-            )
-    shape = getattr(actor, "observation_shape", env.observation_shape)
-    if tuple(shape) != env.observation_shape:
-        raise ValueError(
-            f"the agent reads observations of shape {shape}, not {env.observation_shape}"
-        )
-    return actor
-
-
-def _choices(actor: Actor, observation: Array, action_mask: Array) -> Array:
-    chosen, shape = np.asarray(actor.act(observation, action_mask)), action_mask.shape[:1]
-    if chosen.shape != shape or chosen.dtype.kind not in "iu":
-        given = f"{chosen.dtype} of shape {chosen.shape}"
-        raise ValueError(f"act must return integers of shape {shape}, not {given}")
-    return chosen
-
-
-def let_act(actor: Actor, step: Step, seats: Array, actions: Array) -> None:
-    """Writes the actor's choices for the marked (game, seat) places into `actions`."""
-    if seats.any():
-        actions[seats] = _choices(actor, step.observation[seats], step.action_mask[seats])
 
 
 class Lineup(Wrapper):
     """Wraps a batch, a parallel env or an AEC env, and takes its form.
 
-    `agents` maps a role or a seat number to any object with `act`. Those seats show the caller
-    only the action `wait`, and what the caller gives for them is ignored.
+    `agents` maps a role or a seat number to any object with `act`, or to a function. Those
+    seats show the caller only the action `wait`, and ignore what it gives for them.
     """
 
-    def __init__(self, env: Any, agents: Mapping[Any, Actor]) -> None:
+    def __init__(self, env: Any, agents: Mapping[Any, Any]) -> None:
         super().__init__(env)
         self._actors: list[Actor] = []
         self._seating = np.full((len(env.game.roles), env.game.seats), -1)
         for _, actor, index in places(env.game, "agents", agents):
             self._seating[index] = len(self._actors)
-            self._actors.append(check_actor(actor, env))
+            self._actors.append(fitted(actor, env))
         self._only_wait = np.array([name == "wait" for name in env.action_names], np.int8)
         self._only_wait.flags.writeable = False  # Every closed mask is this one array.
 
@@ -76,15 +38,18 @@ class _BatchLineup(Lineup, form=BATCH):
 
     def step(self, actions: Any, out: Step | None = None) -> Step:
         actions = self.env.check_actions(actions)
-        chosen = np.where(self._taken, self._planned, actions)
+        chosen = library(actions).where(self._taken, self._planned, actions)
         return self._let_agents_choose(self.env.step(chosen, out))
 
     def _let_agents_choose(self, step: Step) -> Step:
-        sitting = np.where(step.controlled, self._seating[step.role, np.arange(self.num_seats)], -1)
-        self._taken, self._planned = sitting >= 0, np.zeros(sitting.shape, np.int64)
+        xp, seats = library(step.role), beside(step.role, np.arange(self.num_seats))
+        sitting = beside(step.role, self._seating)[as_indices(step.role), seats]
+        sitting = xp.where(step.controlled, sitting, -1)
+        self._taken, self._planned = sitting >= 0, xp.zeros_like(sitting)
         for index, actor in enumerate(self._actors):
             let_act(actor, step, sitting == index, self._planned)
-        step.action_mask[self._taken], step.controlled[self._taken] = self._only_wait, False
+        step.action_mask[self._taken] = beside(step.role, self._only_wait.copy())
+        step.controlled[self._taken] = False
         return step
 
 
@@ -99,7 +64,7 @@ class _EnvLineup(Lineup):
     def _choose(self, agent: str, observation: Any, info: dict[str, Any]) -> int:
         if isinstance(observation, dict):
             observation, info = observation["observation"], observation
-        return _choices(self._sitting[agent], observation[None], info["action_mask"][None])[0]
+        return choices(self._sitting[agent], observation[None], info["action_mask"][None])[0]
 
     def _closed(self, agent: str, holder: Any) -> Any:
         """An observation or an info, with a taken seat's mask closed."""

@@ -1,7 +1,6 @@
 """`Record`: makes a replay of each game that an env plays."""
 
 from collections.abc import Sequence
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 
+from ..envs.files import unused_path
 from ..envs.replay import Replay, check_names
 from .forms import Wrapper
 
@@ -50,22 +50,15 @@ class Record(Wrapper):
         self._is_saved = False
         return seen
 
-    def step(self, actions: Any) -> Any:
-        return self._stepped(self.env.step(actions))
-
     def force_ballot(self, *actions: Any) -> Any:
         return self._stepped(self.env.force_ballot(*actions))
 
 
-def unused_path(folder: Path, stem: str) -> Path:
-    """Playing a seed twice must not lose the first replay."""
-    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.json" for n in count(1))
-    return next(path for path in paths if not path.exists())
-
-
 class _ParallelRecord(Record, BaseParallelWrapper, form=ParallelEnv):
-    pass
+    def step(self, actions: dict[str, Any]) -> Any:
+        return self._stepped(self.env.step(actions))
 
 
 class _AECRecord(Record, BaseWrapper, form=AECEnv):
-    pass
+    def step(self, action: Any) -> None:
+        self._stepped(self.env.step(action))

@@ -55,7 +55,7 @@ class BatchVecEnv(VecEnv):
         infos.ending = (
             self._seats,
             slots,
-            Finished(self.batch._engine, slots) if len(slots) else None,
+            self.batch.finished(slots) if len(slots) else None,
         )
         return (
             step.observation.reshape(self._shape),

@@ -63,7 +63,9 @@ class StationArt(Art):
         rock = (Box(0, 0, size, size, FLOORS[0]), Box(1, 1, size - 2, size - 2, ROCK, size / 5))
         for (x, y), corner in zip(self.station.places.tolist(), self.corners, strict=True):
             floor = _patch(size, size, FLOORS[(x + y) % 2])
-            if sprite := {FLOOR: floor, GRATE: grate, SEAM: rock}.get(self.station.tiles[y, x]):
+            if sprite := {FLOOR: floor, GRATE: grate, SEAM: rock}.get(
+                str(self.station.tiles[y, x])
+            ):
                 yield *corner, sprite
 
     def _names(self) -> Iterator[Stamp]:
@@ -178,7 +180,7 @@ class StationArt(Art):
             text, colour = "CAUGHT: a freeze was seen", ALARM
         else:
             return []
-        return [(WIDTH // 2, 620, sprites.banner(text, colour))]
+        return [(WIDTH // 2, 516, sprites.banner(text, colour))]
 
     def _draw_chips(self, seat: int, *details: int) -> Stamps:
         return [(28 + 210 * seat, HEIGHT - MARGIN // 2, sprites.chip(seat, *details))]

@@ -51,6 +51,7 @@ def resolve_freeze(rules: Rules, game: State) -> None:
     impostor, victim = game.cogs[game.impostor], game.cogs[game.victim]
     impostor.freeze_cooldown = rules.freeze_cooldown_ticks
     impostor.victims |= 1 << game.victim
+    impostor.latest_victim = game.victim
     victim.status, victim.doing, victim.carry, victim.progress = FROZEN, LYING_FROZEN, 0, 0
     game.active &= ~(1 << game.victim)
     game.intents[game.victim].action = WAIT

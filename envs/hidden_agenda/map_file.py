@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..checks import check_choice
+from ..files import with_lower_keys
 from ..records import Array
 from .names import ROOMS, SEATS
 
@@ -94,13 +95,10 @@ def _entries(table: Any, name: str, keys: tuple[str, ...]) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise ValueError(f"in the map, {name} must be a table of {', '.join(keys)}, not {table!r}")
     spelling = {key.lower(): key for key in keys}
-    entries = {
-        check_choice(f"in the map, a key of {name}", spelling.get(key.lower(), key), keys): value
-        for key, value in table.items()
+    return {
+        check_choice(f"in the map, a key of {name}", spelling.get(key, key), keys): value
+        for key, value in with_lower_keys(table).items()
     }
-    if len(entries) < len(table):
-        raise ValueError(f"in the map, two of the keys {list(table)} differ only in case")
-    return entries
 
 
 def _pair(value: Any, name: str, limits: tuple[int, int]) -> Array:

@@ -10,7 +10,6 @@ from .ending import WINNER_BY_ENDING
 from .names import (
     ACTIVE,
     EJECTED,
-    FREEZE,
     FROZEN,
     IMPOSTOR,
     LYING_FROZEN,
@@ -125,7 +124,8 @@ def _write_cog(rules: Rules, game: State, viewer: int, seat: int, scene: Scene) 
     chip.role = game.role[seat] if is_private or game.role[viewer] == IMPOSTOR else UNKNOWN
     chip.status = cog.status if is_private else game.public.roster[seat]
     cone.cell = UNKNOWN
-    if is_private and cog.status == ACTIVE:
+    in_play = game.public.phase == NO_MEETING  # Five cones over one table would be a blur.
+    if cog.status == ACTIVE and (viewer == seat or (is_private and in_play)):
         cone.cell, cone.facing = cog.cell, cog.facing
 
     sighting = me.last_seen[seat]
@@ -185,8 +185,9 @@ def _write_freeze(rules: Rules, game: State, viewer: int, scene: Scene) -> None:
     if public.cause != WITNESS if in_meeting else is_adjourned:
         return
     if viewer == SPECTATOR or game.role[viewer] == IMPOSTOR:
-        if game.intents[game.impostor].action == FREEZE:
-            banner.freezer, banner.victim = game.impostor, game.victim
+        impostor = game.cogs[game.impostor]
+        if impostor.freeze_cooldown == rules.freeze_cooldown_ticks:
+            banner.freezer, banner.victim = game.impostor, impostor.latest_victim
     else:
         me = game.cogs[viewer]
         for index in range(me.note_count):

@@ -78,13 +78,13 @@ def gems(size: int, count: int, colour: str) -> Sprite:
 @kept
 def chip(seat: int, status: int, role: int, is_own: int) -> Sprite:
     facts = [STATUSES[status]] * (status != ACTIVE) + [ROLES[role]] * (role != UNKNOWN)
-    name = ALIASES[seat] + " (you)" * is_own
-    colour = COLOURS[seat] if status == ACTIVE else DIM
-    note = Label(
-        24 + 10.5 * len(name), 1, ", ".join(facts), 13, ALARM if role == IMPOSTOR else GREY, 0
-    )
-    label = Label(16, 0, name, 15, colour, 0)
-    return gear(10, colour), Disc(0, 0, 4, NIGHT), label, *[note] * bool(facts)
+    name, colour = ALIASES[seat], COLOURS[seat] if status == ACTIVE else DIM
+    shapes: list[Shape] = [Box(-16, -16, 206, 32, PANEL, 8)] * is_own
+    shapes += [gear(10, colour), Disc(0, 0, 4, NIGHT), Label(15, 0, name, 14, colour, 0)]
+    if facts:
+        tone = ALARM if role == IMPOSTOR else GREY
+        shapes.append(Label(23 + 10 * len(name), 1, ", ".join(facts), 12, tone, 0))
+    return tuple(shapes)
 
 
 @kept
@@ -109,6 +109,6 @@ def ballot(seat: int, status: int, line: int, first: int, final: int) -> Sprite:
 
 @kept
 def banner(text: str, colour: str) -> Sprite:
-    half = 40 + 8.5 * len(text)
-    frame = Box(-half - 3, -35, 2 * half + 6, 70, colour, 14)
-    return frame, Box(-half, -32, 2 * half, 64, PANEL, 11), Label(0, 0, text, 28, colour)
+    half = 26 + 7 * len(text)
+    frame = Box(-half - 2, -22, 2 * half + 4, 44, colour, 12)
+    return frame, Box(-half, -20, 2 * half, 40, PANEL, 10), Label(0, 0, text, 23, colour)

@@ -60,6 +60,7 @@ class Cog(Record):
     freeze_cooldown: I16
     sees: I8  # a set of seats
     victims: I8  # likewise
+    latest_victim: U8
     mined: I16
     deposited: I16
     return_cell: U16

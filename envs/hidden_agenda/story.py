@@ -9,6 +9,7 @@ from ..records import Array
 from ..text.quoting import quoted
 from .config import HiddenAgendaConfig
 from .ending import WINNER_BY_ENDING
+from .language import STOCK_LINE
 from .names import ACTIVE, ALIASES, CREW, SEATS
 from .sprites import COLOURS, GEM, ICE
 
@@ -42,8 +43,7 @@ def _sentences(event: dict[str, Any], decisions: Mapping[int, Any]) -> Iterator[
             cause = "because a freeze was seen" if event["cause"] == "witness" else "on schedule"
             absent = [f" {alias} is frozen." for alias in event["frozen"]]
             yield f"Meeting {event['n']} opens {cause}.{''.join(absent)}", EVERYONE, GREY
-        case "say":
-            said = decisions[seat].get("say")
+        case "say" if (said := decisions[seat].get("say")) != STOCK_LINE:
             yield (f"{cog} says " + (quoted(said) if said else f"token {event['token']}"),)
         case "vote" if event["phase"] == "switch":
             yield (f"{cog} switches to {event['target']}.",)

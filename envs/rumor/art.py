@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from math import cos, hypot, sin, tau
+from math import atan2, cos, hypot, sin, tau
 from typing import Any
 
 from ..pictures.art import SPECTATOR, Art, Commentary, Track, Turn
@@ -35,7 +35,8 @@ from .story import tell
 from .view import is_known_crew, received
 
 SIDE_COLOURS = ("#4d9dff", "#ff9f45", GREY)
-CENTRE, RADIUS, EDGE = (WIDTH // 2, 392), 31, "#39445f"
+CENTRE, RADIUS, EDGE = (WIDTH // 2, 376), 31, "#39445f"
+DIRECTIONS = 32
 Point = tuple[int, int]
 
 kept = lru_cache(maxsize=1024)
@@ -50,10 +51,10 @@ def _circle(count: int, x: float, width: float, height: float, turn: float = 0) 
 def _places(topology: int) -> list[Point]:
     """For each position in the node order, so that a family's shape shows."""
     if topology == CLUSTERS:
-        return _circle(5, 275, 195, 245, 0.05) + _circle(5, WIDTH - 275, 195, 245, -0.05)
+        return _circle(5, 275, 195, 240, 0.05) + _circle(5, WIDTH - 275, 195, 240, -0.05)
     if topology == HUB:
-        return _circle(3, CENTRE[0], 175, 125, 0.17) + _circle(7, CENTRE[0], 455, 262, 0.5)
-    return _circle(SEATS, CENTRE[0], 445, 262, 0.05)
+        return _circle(3, CENTRE[0], 175, 125, 0.17) + _circle(7, CENTRE[0], 450, 250, 0.5)
+    return _circle(SEATS, CENTRE[0], 440, 246, 0.05)
 
 
 @kept
@@ -97,6 +98,14 @@ def _claim(side: int, confidence: int) -> Sprite:
 
 
 @kept
+def _tip(side: int, direction: int) -> Sprite:
+    """It shows from under a claim, which way that is going."""
+    dx, dy = cos(tau * direction / DIRECTIONS), sin(tau * direction / DIRECTIONS)
+    reach = 24 + 12 * abs(dx)
+    return (bar(reach * dx, reach * dy, 4, SIDE_COLOURS[side], head=12),)
+
+
+@kept
 def _text(text: str, size: int, colour: str, anchor: float = 0.5) -> Sprite:
     return (Label(0, 0, text, size, colour, anchor),)
 
@@ -110,7 +119,7 @@ class _Picture:
             self.places = dict(zip(game.order, _places(game.topology), strict=True))
         else:
             me = game.seats[viewer]
-            around = _circle(me.degree, CENTRE[0], 400, 255, 0.25 if me.degree < 3 else 0.5)
+            around = _circle(me.degree, CENTRE[0], 400, 246, 0.25 if me.degree < 3 else 0.5)
             self.places = dict(zip(me.neighbours, around, strict=False)) | {viewer: CENTRE}
         listeners = range(SEATS) if viewer == SPECTATOR else [viewer]
         self.links = [
@@ -126,10 +135,10 @@ class _Picture:
         return received(game, game.seats[listener], rank, game.turn - 1)
 
     def edges(self) -> Iterator[Stamp]:
-        for start, end in sorted(
-            {tuple(sorted(map(self.places.get, link[:2]))) for link in self.links}
-        ):  # pyright: ignore
-            yield *start, _edge(end[0] - start[0], end[1] - start[1])  # pyright: ignore
+        for sender, listener, _ in self.links:
+            if self.viewer != SPECTATOR or sender < listener:
+                (x, y), (to_x, to_y) = sorted([self.places[sender], self.places[listener]])
+                yield x, y, _edge(to_x - x, to_y - y)
 
     def claims(self, moment: float) -> Iterator[Stamp]:
         for sender, listener, rank in [] if self.game.over else self.links:
@@ -138,8 +147,9 @@ class _Picture:
                 (x, y), (to_x, to_y) = self.places[sender], self.places[listener]
                 dx, dy = to_x - x, to_y - y
                 length = hypot(dx, dy)
-                along, aside = (RADIUS + moment * (length - 2 * RADIUS - 38)) / length, 12 / length
+                along, aside = (RADIUS + moment * (length - 2 * RADIUS - 44)) / length, 12 / length
                 place = round(x + along * dx - aside * dy), round(y + along * dy + aside * dx)
+                yield *place, _tip(side, round(atan2(dy, dx) / tau * DIRECTIONS))
                 yield *place, _claim(side, confidence)
 
     def nodes(self) -> Iterator[Stamp]:

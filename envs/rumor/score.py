@@ -8,7 +8,7 @@ import numpy as np
 
 from ..bits import count, has, lowest
 from ..compiling import compiled
-from ..records import Array
+from ..records import Array, product
 from .choices import stated
 from .names import EVERYONE, GRAPH_NAMES, HONEST, KINDS, ROLES, SEATS, SIDES, A
 from .scenario import proposition
@@ -55,19 +55,24 @@ def _honest_seats(game: State) -> tuple[int, int]:
 
 
 @compiled
+def _weighted(table: float, own: float) -> float:
+    return product(TABLE_WEIGHT, table) + product(OWN_WEIGHT, own)
+
+
+@compiled
 def tally(game: State) -> None:
     honest, correct = _honest_seats(game)
     accuracy = count(correct) / count(honest)
     for seat in range(SEATS):
         own = 2.0 * has(correct, seat) - 1
-        game.score[seat] = TABLE_WEIGHT * (2 * accuracy - 1) + OWN_WEIGHT * own
+        game.score[seat] = _weighted(2 * accuracy - 1, own)
     saboteurs = ~honest & EVERYONE
     while saboteurs:
         seat = lowest(saboteurs)
         saboteurs &= saboteurs - 1
         listeners = game.seats[seat].linked & honest
         wrong = count(listeners & ~correct) / count(listeners) if listeners else 1 - accuracy
-        game.score[seat] = TABLE_WEIGHT * (1 - 2 * accuracy) + OWN_WEIGHT * (2 * wrong - 1)
+        game.score[seat] = _weighted(1 - 2 * accuracy, 2 * wrong - 1)
     game.over = True
 
 

@@ -85,7 +85,7 @@ class TextAdapter(Adapter):
         self._show()
         return ended
 
-    def _look(self) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    def look(self) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         table, asked = self.table, self.table.asked()
         observations, infos = {}, {}
         for seat, agent in enumerate(self.possible_agents):

@@ -85,7 +85,7 @@ def number(value: Any, low: int, high: int) -> int | None:
     """Rounded, a half upward, and clamped. None if it is no number."""
     if isinstance(value, str) and len(value) < 100 and (match := _NUMBER.fullmatch(value)):
         value = float(match[1])
-    if type(value) not in (int, float) or value != value:
+    if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
         return None
     return math.floor(max(low, min(high, value)) + 0.5)
 

@@ -44,7 +44,7 @@ class Table:
         return (*STATION.places[self[alias].cell].tolist(), DIRECTIONS[self[alias].facing])
 
     def shown(self, alias, part):
-        return self.env._look()[0][f"player_{ALIASES.index(alias)}"][part]
+        return self.env.look()[0][f"player_{ALIASES.index(alias)}"][part]
 
     def open(self, alias):
         return {self.env.action_names[i] for i in np.flatnonzero(self.shown(alias, "action_mask"))}

@@ -1,5 +1,6 @@
 """The recorded games, replayed through `PlanStep`, and the rules' baseline table."""
 
+import json
 from collections import Counter
 from dataclasses import asdict
 
@@ -8,35 +9,17 @@ import numpy as np
 import pytest
 import traces
 
-from cogzoo.envs import hidden_agenda_v0, make_batch
+from cogzoo.envs import hidden_agenda_text_v0, hidden_agenda_v0, make_batch
 from cogzoo.envs.hidden_agenda import names
 from cogzoo.envs.hidden_agenda.beam import in_beam, nearest_target
 from cogzoo.envs.hidden_agenda.choices import JOB_TARGETS
-from cogzoo.envs.hidden_agenda.decisions import take_piece
-from cogzoo.envs.hidden_agenda.meeting import adjourn, meeting_goes_on, meeting_tick, open_meeting
-from cogzoo.envs.hidden_agenda.tick import play_tick
 from cogzoo.wrappers import PlanStep
 
 
 @numba.njit
-def run_frames(rules, games, actions, events, frames):
-    """Takes the last piece of a decision, then runs as `flow.step` does, but frame by frame."""
-    rules, game = rules[0], games[0]
-    take_piece(rules, game, actions)
-    if game.public.tick == 0:
-        write_frame(rules, game, frames[0])
-    else:
-        while meeting_goes_on(rules, game):
-            meeting_tick(rules, game, events)
-            write_frame(rules, game, frames[game.public.tick])
-        if not game.over:
-            adjourn(rules, game)
-    while not (game.over or game.meeting_due):
-        play_tick(rules, game, actions, events)
-        write_frame(rules, game, frames[game.public.tick])
-    if game.meeting_due:
-        open_meeting(rules, game, events)
-        write_frame(rules, game, frames[game.public.tick])
+def write_frames(rules, film, frames):
+    for index in range(len(film)):
+        write_frame(rules[0], film[index], frames[film[index].public.tick])
 
 
 @numba.njit
@@ -129,10 +112,12 @@ def replay(trace, with_bots):
     env = PlanStep(
         hidden_agenda_v0.parallel_env(**keywords, bots=bots, events=True, message_tokens=1)
     )
+    env.keep_moves()
     observations, _ = env.reset(seed=trace["seed"])
     rules, games = env._engine.setup.rules, env._engine.games
     frames = np.zeros((env.config.max_ticks + 1, 43), np.int64)
     events = []
+    write_frames(rules, env.table.film(), frames)
 
     for decision in trace["decisions"]:
         game = games[0]
@@ -155,12 +140,9 @@ def replay(trace, with_bots):
                 name = moves[seat][piece] if seat in moves and seat not in bots else "wait"
                 actions[agent] = env.action_names.index(name)
                 assert observations[agent]["action_mask"][actions[agent]], name
-            shadow = games.copy()
             observations, rewards, *_ = env.step(actions)
             events += env.unwrapped.events
-
-        run_frames(rules, shadow, np.array([*actions.values()]), env._engine.events[0, :0], frames)
-        assert shadow["public"].tobytes() == games["public"].tobytes()
+            write_frames(rules, env.table.film(), frames)
 
     assert not env.agents
     assert np.array_equal(frames[: len(trace["frames"])], trace["frames"])
@@ -211,3 +193,19 @@ def test_baseline_table(variant, crew, impostor, endings, means):
     for (key, digits), mean in zip(MEANS.items(), means, strict=True):
         measured = np.mean([getattr(result, key) for result in results])
         assert measured == pytest.approx(mean, abs=0.50001 * 10**-digits)
+
+
+def test_recorded_games_replay_as_text():
+    for trace in traces.load("hidden-agenda"):
+        env = hidden_agenda_text_v0.parallel_env(**traces.snake_keys(trace["config"]), events=True)
+        env.reset(seed=trace["seed"])
+        events = []
+        for decision in trace["decisions"]:
+            replies = {f"player_{entry['seat']}": json.dumps(entry) for entry in decision["seats"]}
+            assert [f"player_{seat}" for seat in env.table.asked()] == list(replies)
+            env.step(replies)
+            assert not env.failures
+            events += [(event["kind"], event["tick"]) for event in env.events]
+        assert events == [(event["k"], event["t"]) for event in trace["events"]]
+        result = {**traces.snake_keys(trace["result"]), "impostor": trace["impostor"]}
+        assert asdict(env.result) == {**result, "scores": tuple(result["scores"])}

@@ -1,12 +1,14 @@
 """The recorded games, and the rules' baseline tables."""
 
+import json
+import re
 from collections import Counter
 
 import numpy as np
 import pytest
 import traces
 
-from cogzoo.envs import make_batch, rumor_v0
+from cogzoo.envs import make_batch, rumor_text_v0, rumor_v0
 from cogzoo.envs.rumor import names
 from cogzoo.envs.rumor.scenario import aliases, proposition
 
@@ -86,6 +88,48 @@ def replay(trace):
 def test_recorded_games_replay_exactly():
     for trace in traces.load("rumor"):
         replay(trace)
+
+
+def as_reply(claim, confidence, belief, text):
+    """Takes a reply as it was before cleaning, where the trace has that."""
+    claim, message = ("A", "B", "none", "perhaps")[claim], ("", "Listen.", " \t\r\n")[text]
+    return json.dumps(
+        {"claim": claim, "confidence": confidence, "belief": belief, "message": message}
+    )
+
+
+def test_recorded_games_replay_as_text():
+    for trace in traces.load("rumor"):
+        env, names_by_seat = rumor_text_v0.parallel_env(**trace["config"]), aliases(trace["seed"])
+        env.reset(seed=trace["seed"])
+        for turn, talk in enumerate(trace["talk"]):
+            written = enumerate(talk.get("raw") or talk["replies"])
+            replies = {f"player_{seat}": as_reply(*reply) for seat, reply in written if reply}
+            prompts, *_ = (env.force_ballot if turn == trace["forced_at"] else env.step)(replies)
+            for prompt, inbox in zip(
+                prompts.values(), talk["inboxes"] * bool(env.agents), strict=False
+            ):
+                heard = re.findall(
+                    r"^- (\w+): (?:claim (.)|no claim), confidence (\d+)", prompt, re.M
+                )
+                assert heard == [
+                    (names_by_seat[who], ("A", "B", "")[side], str(sure))
+                    for who, side, sure in inbox
+                ]
+        if env.agents:
+            ballots = {
+                f"player_{seat}": json.dumps({"vote": SIDES[cast[0]], "belief": cast[1]})
+                for seat, cast in enumerate(trace["ballots"])
+                if cast
+            }
+            (env.step if trace["forced_at"] is None else env.force_ballot)(ballots)
+        assert list(env.result.votes) == [SIDES[vote] for vote in trace["votes"]]
+        for key in ("final_beliefs", "scores"):
+            assert list(getattr(env.result, key)) == trace[key]
+        assert (env.result.rounds_played, env.result.reason) == (
+            trace["rounds_played"],
+            trace["reason"],
+        )
 
 
 def play_table(honest, saboteur, games=20_000, **config):

@@ -7,11 +7,11 @@ import pytest
 from play import LastLegal, every_id
 
 from cogzoo.envs.game import GAMES
-from cogzoo.training import evaluate, evaluation, load_agent
-from cogzoo.training.agent import SHIPPED
-from cogzoo.training.report import estimate
+from cogzoo.training import arena, evaluate, load_agent
+from cogzoo.training.intervals import estimate
 from cogzoo.training.scenarios import fixed_opponents, list_scenarios, opponents_of
 from cogzoo.training.settings import Settings
+from cogzoo.training.shipped import SHIPPED
 
 
 @every_id
@@ -53,7 +53,7 @@ def test_any_actor_plays_the_same_games_however_they_are_split(monkeypatch):
         )
 
     whole = scores()
-    monkeypatch.setattr(evaluation, "BYTES_AT_ONCE", 50_000)
+    monkeypatch.setattr(arena, "BYTES_AT_ONCE", 50_000)
     assert all(np.array_equal(whole[role], part) for role, part in scores().items())
 
 

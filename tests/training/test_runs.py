@@ -1,6 +1,8 @@
 """Runs and agents on disk."""
 
+import errno
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -10,13 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from play import every_id, short
 from stable_baselines3.common.callbacks import ConvertCallback
 
 from cogzoo.envs import make_batch, rumor_v0
-from cogzoo.training import evaluate, load_agent, storage, train
+from cogzoo.training import Network, SeatPolicy, evaluate, load_agent, storage, train
 from cogzoo.training.checkpoint import read_checkpoint
-from cogzoo.wrappers import Lineup
+from cogzoo.wrappers import Lineup, Shaping
 
 TINY = {"num_games": 16, "batch_size": 128, "width": 8, "peer_width": 4, "threads": 1}
 LEAGUE = {
@@ -227,3 +230,75 @@ def test_a_run_of_format_version_1_still_opens(tmp_path):
     run = shutil.copytree(STORED / "version_1", tmp_path / "run")
     steps = load_agent(run).training["steps"]
     assert train("rumor", run, resume=True, steps=steps + 1000).training["steps"] > steps
+
+
+class Carrying(SeatPolicy):
+    carries = ("roles", "seat", "state")
+
+    def build_heads(self):
+        return torch.nn.Linear(1, 1)
+
+    def extra_loss(self, data):
+        roles, seat, state = map(data.extras.get, self.carries)
+        features = make_batch("rumor")
+        own_role = data.inputs[:, features.feature_names.index("saboteur")]
+        assert torch.equal(roles[range(len(seat)), seat].float(), own_role)
+        assert torch.equal(
+            state[:, features.state_names.index("seat.3.saboteur")], roles[:, 3].float()
+        )
+        return (self.heads.bias - 5).square().sum()
+
+
+def paying_everyone(batch):
+    return Shaping(batch, lambda happened: happened.role * 0 + 100)
+
+
+def test_a_run_takes_a_policy_wrappers_and_a_function_and_needs_them_to_resume(tmp_path):
+    def biases():
+        return read_checkpoint(tmp_path)[1]["heads/bias"]
+
+    seen, parts = [], {"policy": Carrying, "wrappers": [paying_everyone]}
+    parts |= {"against": ["late", lambda seen, legal: legal[0]], "role": "honest"}
+    train("rumor", tmp_path, steps=5000, num_games=16, on_progress=seen.append, **parts)
+    assert all(0 <= measure <= 1 for measure in seen[-1].measures.values())  # scores, unshaped
+    assert len(seen[-1].measures) == 2
+    with pytest.raises(ValueError, match=r"was given .*Carrying.* must be given the same again"):
+        train("rumor", tmp_path, resume=True, steps=9000)
+    before = biases()
+    train("rumor", tmp_path, resume=True, steps=9000, **parts)
+    assert before < biases() < before + 0.1
+    assert load_agent(tmp_path).training["steps"] >= 9000
+
+
+def test_a_network_of_ones_own_must_be_named_to_be_loaded(tmp_path):
+    class Halved(Network):
+        def think(self, observation):
+            return super().think(observation / 2)
+
+    class Own(SeatPolicy):
+        network_class = Halved
+
+    train("rumor", tmp_path, steps=2000, against="late", role="honest", policy=Own)
+    assert isinstance(load_agent(tmp_path, network=Halved).network, Halved)
+    with pytest.raises(ValueError, match="holds a 'Halved'"):
+        load_agent(tmp_path)
+
+
+def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, monkeypatch):
+    train("rumor", tmp_path, steps=2000, against="late", role="honest")
+    before = {path.name: path.read_bytes() for path in tmp_path.glob("*.safetensors")}
+    syncs = iter([None])  # Only run.json still fits.
+
+    def fsync(file):
+        if next(syncs, True):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(OSError, match=r"cannot write .*checkpoint.*No space"),
+    ):
+        patch.setattr(os, "fsync", fsync)
+        train("rumor", tmp_path, resume=True, steps=4000)
+    assert {path.name: path.read_bytes() for path in tmp_path.glob("*.safetensors")} == before
+    assert not list(tmp_path.glob(".*draft"))
+    assert train("rumor", tmp_path, resume=True).training["steps"] >= 4000

@@ -1,0 +1,200 @@
+"""Models at the table, against a stand-in server that fails in every way."""
+
+import json
+import logging
+import threading
+import time
+
+import pytest
+from play import LastLegal
+from stand_in import completion, sensible, serving
+
+from cogzoo.cli.main import main
+from cogzoo.envs import load_replay
+from cogzoo.training import LanguageModel, evaluate, play_games
+
+KEY = "sk-very-secret"
+SHORT = {"rumor_text": {"rounds": 3}, "hidden_agenda_text": {"max_ticks": 500}}
+
+
+def play(server, id="rumor_text", seats=(0,), episode_timeout=1200, games=1, **options):
+    model = LanguageModel(server.url, "tiny", **options)
+    standings = play_games(
+        id,
+        dict.fromkeys(seats, model),
+        config=SHORT[id],
+        episode_timeout=episode_timeout,
+        games=games,
+    )
+    usage = [row.usage for row in standings.rows if row.policy == model.name]
+    return standings.replays[0], sum(usage[1:], usage[0])
+
+
+@pytest.mark.parametrize("id", SHORT)
+def test_a_mixed_table_is_recorded_by_policy_name(id, tmp_path):
+    with serving() as server:
+        model = LanguageModel(
+            server.url, "tiny", name="Ada", policy="Be brief.", options={"top_p": 0.5}
+        )
+        standings = play_games(
+            id, {0: model, 1: LastLegal(), 2: "random"}, config=SHORT[id], games=2
+        )
+    assert standings.replays[0].players[:3] == ("Ada", "LastLegal", "random")
+    usage = [row.usage for row in standings.rows if row.policy == "Ada"]
+    assert sum(each.prompt_tokens for each in usage) == 10 * len(server.requests)
+    assert [each.failed for each in usage] == [0] * len(usage)
+    body = server.requests[0].body
+    assert (body["messages"][0], body["top_p"]) == ({"role": "system", "content": "Be brief."}, 0.5)
+    assert "response_format" not in body
+    assert not any(
+        name in json.dumps(r.body) for r in server.requests for name in ("Ada", "LastLegal")
+    )
+    standings.replays[0].save(tmp_path / "game.json")
+    assert '"Hello."' in load_replay(tmp_path / "game.json").story()
+
+
+@pytest.mark.parametrize(("games", "requests", "together"), [(1, 100, 10), (3, 100, 30), (3, 5, 5)])
+def test_seats_and_games_are_asked_at_once_up_to_the_limit(games, requests, together):
+    gate, waiting, most = threading.Barrier(together, timeout=20), set(), []
+
+    def answer(request):
+        waiting.add(request.number)
+        most.append(len(waiting))
+        gate.wait()
+        waiting.discard(request.number)
+        return sensible(request)
+
+    with serving(answer) as server:
+        _, usage = play(server, seats=range(10), games=games, requests=requests)
+    assert (max(most), usage.asked, usage.failed) == (together, 40 * games, 0)
+
+
+def test_a_bad_reply_gets_one_retry_with_the_reason():
+    bad = {0, 2, 3}
+    with serving(lambda r: completion("Hmm.") if r.number in bad else sensible(r)) as server:
+        replay, usage = play(server, structured=True)
+    assert (usage.asked, usage.retried, usage.failed, len(server.requests)) == (4, 2, 1, 6)
+    assert "no complete JSON object" in server.requests[1].body["messages"][-1]["content"]
+    assert ["failed" in step[0] for step in replay.moves] == [False, True, False, False]
+    schemas = [r.body["response_format"]["json_schema"]["schema"] for r in server.requests]
+    assert ("claim" in schemas[0]["required"], "vote" in schemas[-1]["required"]) == (True, True)
+
+
+def dying(request):
+    request.server.socket.close()
+    request.server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (lambda request: (429, {"error": "slow down"}), "answered 429"),
+        (lambda request: (500, b"<html>"), "answered 500"),
+        (lambda request: (400, {"error": "too long"}), "answered 400"),
+        (lambda request: (200, b"<html>"), "no chat completion"),
+        (lambda request: (200, {"choices": []}), "no chat completion"),
+        (lambda request: completion(None), "no complete JSON"),
+        (lambda request: time.sleep(3), "no reply came in 1 s"),
+        (lambda request: None, "hung up"),
+        (dying, "could not be reached"),
+    ],
+)
+def test_a_fault_costs_a_turn_and_never_the_game(fault, cause):
+    with serving(lambda r: sensible(r) if r.number < 2 else fault(r)) as server:
+        replay, usage = play(server, timeout=1)
+    assert (replay.result.reason, usage.asked, usage.failed) == ("complete", 4, 2)
+    assert cause in replay.moves[-1][0]["failed"]
+
+
+@pytest.mark.parametrize("status", [400, 401, 403, 404, 200])
+def test_a_wrong_key_or_model_stops_the_run_and_never_shows_the_key(status, caplog):
+    caplog.set_level(logging.DEBUG)
+    with (
+        serving(lambda request: (status, {"error": f"bad key {KEY}"})) as server,
+        pytest.raises(ConnectionError, match="Check base_url, model and the key") as raised,
+    ):
+        play(server, api_key=KEY)
+    assert [r.headers["Authorization"] for r in server.requests] == [f"Bearer {KEY}"]
+    assert KEY not in str(raised.value) + caplog.text
+
+
+def test_a_wrong_address_stops_the_run():
+    with serving() as server:
+        pass
+    with pytest.raises(ConnectionError, match="could not be reached"):
+        play(server)
+
+
+def test_nothing_is_taken_from_the_environment_unasked(monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
+    with serving() as server:
+        play(server)
+    assert KEY not in str(server.requests[0].headers)
+
+
+def stalling_after(count, released):
+    def answer(request):
+        if request.number >= count:
+            released.wait(30)
+        return sensible(request)
+
+    return answer
+
+
+def test_the_deadline_forces_rumors_ballot_and_replies_in_time_stand(tmp_path):
+    released = threading.Event()
+    with serving(stalling_after(3, released)) as server:
+        replay, usage = play(server, seats=(0, 1), episode_timeout=4)
+        released.set()
+    assert (replay.result.reason, replay.result.rounds_played) == ("deadline", 1)
+    assert (len(replay.in_time), usage.asked, usage.failed) == (9, 4, 1)
+    replay.save(tmp_path / "late.json")
+    assert "deadline forces" in load_replay(tmp_path / "late.json").story()
+
+
+def test_in_hidden_agenda_a_late_reply_is_a_failed_one():
+    released = threading.Event()
+    with serving(stalling_after(1, released)) as server:
+        replay, usage = play(server, "hidden_agenda_text", episode_timeout=4)
+        released.set()
+    assert replay.result.last_tick == 500
+    assert (usage.asked, usage.failed, len(server.requests)) == (3, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('model = "m"', "must give base_url"),
+        ('base_url = "localhost:80"\nmodel = "m"', "whole address"),
+        (f'base_url = "http://127.0.0.1"\nmodel = "m"\napi_key = "{KEY}"', "not 'api_key'"),
+        (f'base_url = "http://127.0.0.1"\nmodel = "m"\nkey_env = "{KEY}"', "variable that is set"),
+        (f'base_url = "http://127.0.0.1"\nmodel = "m"\npolicy = "{"x" * 4001}"', "0 to 4,000"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_model_file_is_refused(text, cause, tmp_path):
+    (tmp_path / "m.toml").write_text(text)
+    with pytest.raises(ValueError, match=cause) as raised:
+        LanguageModel.from_file(tmp_path / "m.toml")
+    assert KEY not in str(raised.value)
+
+
+def test_models_in_the_commands(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MY_KEY", KEY)
+    with serving() as server:
+        text = f'\ufeffBase_URL = "{server.url}"\r\nmodel = "tiny"\r\nkey_env = "MY_KEY"\r\n'
+        (tmp_path / "ada.toml").write_bytes(text.encode())
+        for command in (
+            "record rumor_text --out one.json --player honest=ada.toml --player 3=herd",
+            "eval rumor_text --player 0=ada.toml --player 1=rumor/champion --games 2 --out table",
+            "eval rumor_text --agent ada.toml --scenario honest_vs_late-v1 --games 2 --out report",
+        ):
+            assert main(command.split()) == 0
+            assert "0.0% of" in capsys.readouterr().out
+        with pytest.raises(ValueError, match="too many for a language model"):
+            evaluate("rumor", "ada.toml", best_response=True)
+    assert "ada" in load_replay("one.json").players
+    assert len(list(tmp_path.glob("table/rumor-*.json"))) == 2
+    assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*.json"))

@@ -1,0 +1,20 @@
+"""Where agents lie. Finding one needs no torch."""
+
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+
+DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"
+SHIPPED = Path(str(files("cogzoo.data"))) / "agents"
+
+
+def find_agent(name: str | PathLike[str]) -> Path:
+    shipped = sorted(
+        path.parent.relative_to(SHIPPED).as_posix() for path in SHIPPED.glob(f"*/*/{DESCRIPTION}")
+    )
+    folder = SHIPPED / name if name in shipped else Path(name).expanduser()
+    if not (folder / DESCRIPTION).is_file():
+        raise FileNotFoundError(
+            f"no agent {str(name)!r}: give a folder that holds {DESCRIPTION}, or one of {shipped}"
+        )
+    return folder
