@@ -1,6 +1,14 @@
-"""Views of an env. `sb3` is imported by name, since it needs Stable-Baselines3."""
+"""Views of an env. Importing this registers the Gymnasium ids.
 
+`sb3`, `torchrl`, `benchmarl` and `rllib` are imported by name, since each needs its library.
+"""
+
+from ..envs.game import GAMES
 from .lineup import Lineup
 from .plan_step import PlanStep
+from .seat import SeatEnv, SeatVectorEnv, register_seat
 
-__all__ = ["Lineup", "PlanStep"]
+for _id in GAMES:
+    register_seat(_id)
+
+__all__ = ["Lineup", "PlanStep", "SeatEnv", "SeatVectorEnv", "register_seat"]

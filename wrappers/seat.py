@@ -1,0 +1,256 @@
+"""One seat of a game as a Gymnasium `Env`, and one seat of each of many games as a `VectorEnv`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector.utils import batch_space
+
+from ..envs import Step, make_batch
+from ..envs.checks import check_choice, check_whole
+from ..envs.face import RENDER_MODES
+from ..envs.game import Game
+from ..envs.records import Array
+from ..envs.registry import find_game
+from .lineup import Actor, check_actor, let_act
+
+Opponents = str | Actor | Mapping[str, str | Actor] | None
+METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 4}
+SAME_STEP = getattr(gymnasium.vector, "AutoresetMode", str)("SameStep")  # an enum from 1.1
+
+
+def register_seat(id: str) -> None:
+    """Makes a registered game, or `module:id`, known to Gymnasium as `cogzoo/<id>-v0`."""
+    gymnasium.register(
+        f"cogzoo/{find_game(id).id}-v0",
+        entry_point=f"{__name__}:SeatEnv",
+        vector_entry_point=f"{__name__}:SeatVectorEnv",
+        kwargs={"game": id},
+        # The env makes these checks itself, and a wrapper would hide `action_masks`.
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+
+
+def _players(game: Game, opponents: Opponents) -> dict[str, str | Actor]:
+    """Who plays each role: the opponent given for it, or else the first bot that can."""
+    if isinstance(opponents, str):
+        bot = game.bots[check_choice("opponents", opponents, game.bots)]
+        opponents = dict.fromkeys(bot.roles, opponents)
+    elif opponents is None:
+        opponents = {}
+    elif not isinstance(opponents, Mapping):
+        opponents = dict.fromkeys(game.roles, opponents)
+    players: dict[str, str | Actor] = {
+        role: name for name, bot in reversed([*game.bots.items()]) for role in bot.roles
+    }
+    for role, player in opponents.items():
+        players[check_choice("a key of opponents", role, game.roles)] = player
+    if unplayed := set(game.roles) - set(players):
+        raise ValueError(f"{game.id} has no bot for {sorted(unplayed)}: pass agents as opponents")
+    return players
+
+
+def _batch_for(game: Any, keywords: dict[str, Any], **needed: Any) -> Any:
+    if "bots" in keywords:
+        raise ValueError(f"a seat takes its bots as opponents={keywords['bots']!r}, not as bots")
+    if isinstance(game, str):
+        return make_batch(game, **needed, **keywords)
+    if keywords:
+        raise ValueError(f"keywords such as {[*keywords]} go with a game's id, not with a batch")
+    if any(getattr(game, name, None) != value for name, value in needed.items()):
+        valid = ", ".join(f"{name}={value}" for name, value in needed.items())
+        raise ValueError(f"game must be an id or a batch made with {valid}, not {game!r}")
+    return game
+
+
+class _Seated:
+    """A batch in which the caller has one seat of each game, and opponents have the rest."""
+
+    np_random: np.random.Generator
+
+    def __init__(self, batch: Any, role: str | None, opponents: Opponents) -> None:
+        roles = batch.game.roles
+        self.batch, self.render_mode = batch, batch.render_mode
+        self.role = roles[0] if role is None else check_choice("role", role, roles)
+        self.feature_names, self.action_names = batch.feature_names, batch.action_names
+        players = _players(batch.game, opponents)
+        bots = {role: player for role, player in players.items() if isinstance(player, str)}
+        self._actors = {
+            roles.index(role): check_actor(player, batch)
+            for role, player in players.items()
+            if role not in bots
+        }
+        batch.seat_bots(bots, spare=self.role)
+        self._role_index = roles.index(self.role)
+        self._actions = np.zeros((batch.num_games, batch.num_seats), np.int64)
+        self._latest: Step | None = None
+
+    @property
+    def _step(self) -> Step:
+        if self._latest is None:
+            raise RuntimeError("no game has begun: call reset() first")
+        return self._latest
+
+    def _draw_seats(self, slots: Any) -> Array:
+        """Uniform over the role's open seats, so that a seat's number hints at no other's role."""
+        step = self._step
+        free = step.controlled[slots] & (step.role[slots] == self._role_index)
+        if not free.any(axis=1).all():
+            raise ValueError(f"the batch leaves no {self.role} seat to the caller")
+        if self._role_index not in self._actors:  # The bots have spared just one.
+            return free.argmax(axis=1)
+        return np.where(free, self.np_random.random(free.shape), -1).argmax(axis=1)
+
+    def _let_opponents_act(self, own: Any) -> None:
+        step = self._step
+        for role, actor in self._actors.items():
+            theirs = step.controlled & (step.role == role)
+            theirs[own] = False
+            let_act(actor, step, theirs, self._actions)
+
+    def _render(self, slot: int) -> Any:
+        if self.render_mode is None:
+            gymnasium.logger.warn(f"render() needs an env made with a render_mode: {RENDER_MODES}")
+            return None
+        return self.batch.render(slot)
+
+
+class SeatEnv(_Seated, gymnasium.Env):  # pyright: ignore[reportIncompatibleVariableOverride]
+    """`game` is an id, which takes `make_batch`'s keywords, or a batch of one without autoreset.
+
+    `opponents` is a bot's name, any object with `act`, or a dict of those by role.
+    """
+
+    metadata = METADATA
+
+    def __init__(
+        self, game: Any, role: str | None = None, opponents: Opponents = None, **keywords: Any
+    ) -> None:
+        super().__init__(_batch_for(game, keywords, num_games=1, autoreset=False), role, opponents)
+        self.observation_space = self.batch.single_observation_space
+        self.action_space = self.batch.single_action_space
+        self.seat, self._ended = 0, False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._latest = self.batch.reset(seed)
+        self.seat, self._ended = int(self._draw_seats(slice(None))[0]), False
+        return self._look(self._step)
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        step, own = self._step, (0, self.seat)
+        if self._ended:
+            raise RuntimeError("the game is over: call reset() first")
+        if isinstance(action, np.ndarray | np.integer) and action.size == 1:
+            action = action.item()
+        if type(action) is not int or not 0 <= action < len(self.action_names):
+            action = check_whole("action", action, 0, len(self.action_names) - 1)
+        self._actions[own] = action
+        if self._actors:
+            self._let_opponents_act(own)
+        self._latest = step = self.batch.step(self._actions, step)
+        terminated, truncated = step.terminated.item(), step.truncated.item()
+        self._ended = terminated or truncated
+        observation, info = self._look(step)
+        return observation, step.reward.item(own), terminated, truncated, info
+
+    def _look(self, step: Step) -> tuple[Array, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        own = 0, self.seat
+        return step.observation[own].copy(), {"action_mask": step.action_mask[own].copy()}
+
+    def action_masks(self) -> Array:
+        return self._step.action_mask[0, self.seat].astype(bool)
+
+    @property
+    def result(self) -> Any:
+        """The finished game's outcome; None before its end, or if `max_cycles` cut it short."""
+        return self.batch.finished().results()[0] if self._ended else None
+
+    def render(self) -> Any:
+        return self._render(0)
+
+    def close(self) -> None:
+        self.batch.close()
+
+
+class SeatVectorEnv(_Seated, gymnasium.vector.VectorEnv):  # pyright: ignore[reportIncompatibleVariableOverride]
+    """Like `SeatEnv`, for a batch with autoreset. A game restarts in the step that ends it."""
+
+    metadata = METADATA | {"autoreset_mode": SAME_STEP}
+
+    def __init__(
+        self,
+        game: Any,
+        role: str | None = None,
+        opponents: Opponents = None,
+        num_envs: int | None = None,
+        **keywords: Any,
+    ) -> None:
+        size = {} if num_envs is None else {"num_games": num_envs}
+        super().__init__(_batch_for(game, keywords, **size, autoreset=True), role, opponents)
+        self.num_envs = self.batch.num_games
+        self.single_observation_space = self.batch.single_observation_space
+        self.single_action_space = self.batch.single_action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._slots, self.seats = np.arange(self.num_envs), np.zeros(self.num_envs, np.int64)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        if options and "reset_mask" in options:
+            raise ValueError("games restart by themselves, so reset() takes no reset_mask")
+        super().reset(seed=seed)
+        self._latest = self.batch.reset(seed)
+        self._sit(self._slots)
+        return self._look(self._step)
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        step, actions = self._step, np.asarray(actions)
+        if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
+            given = f"{actions.dtype} of shape {actions.shape}"
+            raise ValueError(f"actions must be integers of shape ({self.num_envs},), not {given}")
+        self._actions.reshape(-1)[self._rows] = actions
+        self._let_opponents_act((self._slots, self.seats))
+        self._latest = step = self.batch.step(self._actions, step)
+        reward, ended = step.reward.take(self._rows), step.terminated | step.truncated
+        endings = self._move_on(ended) if ended.any() else {}
+        observation, info = self._look(step)
+        return observation, reward, step.terminated.copy(), step.truncated.copy(), info | endings
+
+    def _sit(self, slots: Array) -> None:
+        self.seats = self.seats.copy()
+        self.seats[slots] = self._draw_seats(slots)
+        self._rows = self._slots * self.batch.num_seats + self.seats
+
+    def _move_on(self, ended: Array) -> dict[str, Any]:
+        """Takes seats in the new games, and returns the infos of the old ones."""
+        slots = ended.nonzero()[0]
+        last = self.batch.finished(slots).observation()[np.arange(len(slots)), self.seats[slots]]
+        final = np.full(self.num_envs, None, object)
+        final[slots] = np.fromiter(last, object, len(slots))
+        self._sit(slots)
+        return {"final_obs": final, "_final_obs": ended, "final_info": {}, "_final_info": ended}
+
+    def _own(self, array: Array) -> Array:
+        return array.reshape(-1, *array.shape[2:]).take(self._rows, axis=0)
+
+    def _look(self, step: Step) -> tuple[Array, dict[str, Any]]:
+        everywhere = np.ones(self.num_envs, bool)
+        info = {"action_mask": self._own(step.action_mask), "_action_mask": everywhere}
+        return self._own(step.observation), info
+
+    def action_masks(self) -> Array:
+        return self._own(self._step.action_mask).astype(bool)
+
+    def render(self) -> Any:
+        return tuple(map(self._render, range(self.num_envs)))
+
+    def close_extras(self, **keywords: Any) -> None:
+        self.batch.close()
