@@ -14,7 +14,15 @@ from pathlib import Path
 ADDRESS = "127.0.0.1:6379"
 START_SECONDS = 90
 # Ray probes the network as it starts. The process namespace ends all that Ray leaves running.
-ISOLATED = "unshare --map-root-user --net --pid --fork --kill-child --mount-proc".split()
+ISOLATED = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "--pid",
+    "--fork",
+    "--kill-child",
+    "--mount-proc",
+]
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 GAMES = ("rumor", "hidden_agenda_plan")
+EXTREMES = ("oldest", "newest")  # the venvs for the ends of our PettingZoo and Gymnasium ranges
 
 
 class Library(NamedTuple):
@@ -19,7 +20,7 @@ LIBRARIES = {
     "torchrl": Library("TorchRL", "torchrl", "torchrl_mappo.py", 25),
     "benchmarl": Library("BenchMARL", "benchmarl", "benchmarl_mappo.py", 25),
     "rllib": Library("RLlib", "ray", "rllib_ppo.py", 15),
-    "tianshou": Library("Tianshou", "tianshou", "tianshou_dqn.py", 12),
+    "tianshou": Library("Tianshou", "tianshou", "tianshou_dqn.py", 5),
     "agilerl": Library("AgileRL", "agilerl", "agilerl_ippo.py", 10),
     "supersuit": Library("SuperSuit", "supersuit", "supersuit_ppo.py", 30, has_masks=False),
 }

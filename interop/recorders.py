@@ -21,8 +21,8 @@ def torchrl() -> None:
 
 
 def benchmarl() -> None:
-    from benchmarl.experiment.logger import Logger
     from benchmarl.experiment import Experiment
+    from benchmarl.experiment.logger import Logger
 
     def note_test_env(_: None, experiment: Any) -> None:
         note("evaluator", copy=experiment.test_env.base_env.batch.tally.copy)
@@ -65,11 +65,9 @@ def agilerl() -> None:
 
     def learned(_: Any, agent: Any, experiences: tuple[Any, ...]) -> None:
         """IPPO keeps no returns, so these are the sums of the rewards that it learns from."""
-        rewards, dones, last_dones = experiences[3], experiences[4], experiences[7]
-        seat = agent.agent_ids[0]
-        by_step = np.stack([rewards[each] for each in agent.agent_ids], axis=-1)
-        for paid, ended in zip(by_step, [*dones[seat][1:], last_dones[seat]], strict=True):
-            for copy, reward in enumerate(paid):
+        _, _, _, rewards, dones, _, _, last_dones = (each["player_0"] for each in experiences)
+        for paid, ended in zip(rewards, [*dones[1:], last_dones], strict=True):
+            for copy, reward in enumerate(paid.reshape(len(agent.agent_ids), -1).T):
                 running[copy] = running[copy] + reward
                 if ended[copy]:
                     note_returns([running.pop(copy)])

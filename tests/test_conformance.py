@@ -19,6 +19,13 @@ from cogzoo.envs import hidden_agenda_v0
 from cogzoo.envs.game import GAMES
 from cogzoo.wrappers import Lineup, PlanStep
 
+if tuple(map(int, pettingzoo.__version__.split(".")[:2])) < (1, 28):
+    # These versions warn of every Dict observation but those of their own envs, listed by name.
+    pytestmark = pytest.mark.filterwarnings(
+        "ignore:Observation is not a NumPy array$:UserWarning",
+        "ignore:Observation space for each agent probably should be:UserWarning",
+    )
+
 
 def check(env, parallel_env):
     api_test(env(), num_cycles=300)

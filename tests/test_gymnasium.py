@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from play import LastLegal, every_id, legal, short
+from play import LastLegal, legal, short
 
 from cogzoo.envs import make_batch
 from cogzoo.envs.game import GAMES

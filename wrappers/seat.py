@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 
 from ..envs import Step, make_batch
+from ..envs.aec import PLAIN_INTEGERS
 from ..envs.checks import check_choice, check_whole
 from ..envs.face import RENDER_MODES
 from ..envs.game import Game
@@ -97,10 +98,10 @@ class _Seated:
         """Uniform over the role's open seats, so that a seat's number hints at no other's role."""
         step = self._step
         free = step.controlled[slots] & (step.role[slots] == self._role_index)
+        if self._role_index not in self._actors and np.count_nonzero(free) == len(free):
+            return free.argmax(axis=1)  # The bots have spared one seat of each game.
         if not free.any(axis=1).all():
             raise ValueError(f"the batch leaves no {self.role} seat to the caller")
-        if self._role_index not in self._actors:  # The bots have spared just one.
-            return free.argmax(axis=1)
         return np.where(free, self.np_random.random(free.shape), -1).argmax(axis=1)
 
     def _let_opponents_act(self, own: Any) -> None:
@@ -145,9 +146,9 @@ class SeatEnv(_Seated, gymnasium.Env):  # pyright: ignore[reportIncompatibleVari
         step, own = self._step, (0, self.seat)
         if self._ended:
             raise RuntimeError("the game is over: call reset() first")
-        if isinstance(action, np.ndarray | np.integer) and action.size == 1:
-            action = action.item()
-        if type(action) is not int or not 0 <= action < len(self.action_names):
+        if type(action) not in PLAIN_INTEGERS or not 0 <= action < len(self.action_names):
+            if isinstance(action, np.ndarray) and action.size == 1:
+                action = action.item()
             action = check_whole("action", action, 0, len(self.action_names) - 1)
         self._actions[own] = action
         if self._actors:
@@ -253,4 +254,5 @@ class SeatVectorEnv(_Seated, gymnasium.vector.VectorEnv):  # pyright: ignore[rep
         return tuple(map(self._render, range(self.num_envs)))
 
     def close_extras(self, **keywords: Any) -> None:
-        self.batch.close()
+        if hasattr(self, "batch"):  # Gymnasium 1.0 also closes an env that could not be made.
+            self.batch.close()

@@ -112,8 +112,7 @@ class BatchEnv(EnvBase):
 
     def rand_action(self, tensordict: Any = None) -> Any:
         """Legal actions, given a tensordict that holds the masks."""
-        mask = None if tensordict is None else tensordict.get((GROUP, "action_mask"), None)
-        if mask is None:
+        if tensordict is None or (mask := tensordict.get((GROUP, "action_mask"), None)) is None:
             return super().rand_action(tensordict)
         lots = (1 + torch.rand(mask.shape, device=mask.device)) * mask
         return tensordict.set((GROUP, "action"), lots.argmax(-1))

@@ -13,10 +13,15 @@ GAMES = {"rumor": rumor_v0, "hidden_agenda_plan": hidden_agenda_plan_v0}
 NUM_ENVS, ROLLOUT = 8, 96
 
 
+def joined(by_seat):
+    """All seats as more envs of the first. Given several, `learn` mismatches their advantages."""
+    return np.concatenate(list(by_seat.values()))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", choices=GAMES)
-    parser.add_argument("--iterations", type=int, default=40)
+    parser.add_argument("--iterations", type=int, default=30)
     args = parser.parse_args()
 
     np.random.seed(0)
@@ -39,17 +44,18 @@ def main():
     for _ in range(args.iterations):
         steps, scores = [], []
         for _ in range(ROLLOUT):
+            for info in (infos[seat] for seat in env.agents):
+                # Flat lists: IPPO raises on arrays, and silently drops nested lists.
+                info["action_mask"] = info["action_mask"].ravel().tolist()
             actions, log_probs, _, values = agent.get_action(observations, infos)
             following, rewards, terminations, truncations, infos = env.step(actions)
-            steps.append((observations, actions, log_probs, rewards, dones, values))
+            step = observations, actions, log_probs, rewards, dones, values
+            steps.append([joined(by_seat) for by_seat in step])
             observations = following
             dones = {seat: 1.0 * (terminations[seat] | truncations[seat]) for seat in env.agents}
-            scores.extend(score for seat in env.agents for score in rewards[seat][dones[seat] > 0])
-        rollout = [
-            {seat: [step[seat] for step in column] for seat in env.agents}
-            for column in zip(*steps, strict=True)
-        ]
-        agent.learn((*rollout, observations, dones))
+            scores.extend(joined(rewards)[joined(dones) > 0])
+        rollout = [*map(list, zip(*steps, strict=True)), joined(observations), joined(dones)]
+        agent.learn(tuple({"player_0": column} for column in rollout))
         print(f"mean score {np.mean(scores):.3f}")
     env.close()
 

@@ -1,10 +1,11 @@
-"""PPO self-play with SuperSuit and stock Stable-Baselines3.
+"""SuperSuit with stock Stable-Baselines3: one PPO policy plays the larger side against bots.
 
 Stock PPO knows no masks, so the env plays its masked actions as harmless ones. For masks and for
 speed, see examples/sb3_self_play.py.
 """
 
 import argparse
+from functools import partial
 
 import supersuit
 from stable_baselines3 import PPO
@@ -13,16 +14,23 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 from cogzoo.envs import hidden_agenda_plan_v0, rumor_v0
 
-GAMES = {"rumor": rumor_v0, "hidden_agenda_plan": hidden_agenda_plan_v0}
+GAMES = {
+    "rumor": partial(rumor_v0.parallel_env, bots={"saboteur": "gossip"}, rounds=3),
+    "hidden_agenda_plan": partial(hidden_agenda_plan_v0.parallel_env, bots={"impostor": "miner"}),
+}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("game", choices=GAMES)
-parser.add_argument("--iterations", type=int, default=60)
+parser.add_argument("--iterations", type=int, default=100)
 args = parser.parse_args()
 
-env = supersuit.pettingzoo_env_to_vec_env_v1(GAMES[args.game].parallel_env(mask="info"))
-env = VecMonitor(supersuit.concat_vec_envs_v1(env, 16, base_class="stable_baselines3"))
+env = supersuit.pettingzoo_env_to_vec_env_v1(GAMES[args.game](mask="info"))
+env = supersuit.concat_vec_envs_v1(env, 16, base_class="stable_baselines3")
 
-set_random_seed(0)  # PPO(seed=0) would call env.seed(), which SuperSuit's envs lack.
+# PPO(seed=0) would call a seed() that SuperSuit's envs lack.
+env.venv.reset(seed=0)
+set_random_seed(0)
+
+env = VecMonitor(env)
 model = PPO(
     "MlpPolicy",
     env,

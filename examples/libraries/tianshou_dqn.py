@@ -18,7 +18,7 @@ from cogzoo.envs import hidden_agenda_plan_v0, rumor_v0
 GAMES = {"rumor": rumor_v0, "hidden_agenda_plan": hidden_agenda_plan_v0}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("game", choices=GAMES)
-parser.add_argument("--iterations", type=int, default=15)
+parser.add_argument("--iterations", type=int, default=10)
 args = parser.parse_args()
 
 
@@ -42,7 +42,7 @@ dqn = DQN(
     optim=AdamOptimizerFactory(lr=1e-3),
     gamma=1.0,
     # A buffer holds all seats' turns in a row, and the scores come with the last seat's. One lap
-    # of the table reaches them, or else this seat's own next turn. Any other horizon is wrong.
+    # of the table reaches them, or else this seat's own next turn.
     n_step_return_horizon=len(env.agents),
     target_update_freq=200,
 )
@@ -51,6 +51,7 @@ algorithm = MultiAgentOffPolicyAlgorithm(algorithms=[dqn] * len(env.agents), env
 collector = Collector(
     algorithm, envs, VectorReplayBuffer(100_000, len(envs)), exploration_noise=True
 )
+collector.collect(n_step=13_440, reset_before_collect=True)  # Not random=True: it ignores masks.
 algorithm.run_training(
     OffPolicyTrainerParams(
         training_collector=collector,
