@@ -6,9 +6,10 @@
 from ..envs.game import GAMES
 from .lineup import Lineup
 from .plan_step import PlanStep
+from .record import Record
 from .seat import SeatEnv, SeatVectorEnv, register_seat
 
 for _id in GAMES:
     register_seat(_id)
 
-__all__ = ["Lineup", "PlanStep", "SeatEnv", "SeatVectorEnv", "register_seat"]
+__all__ = ["Lineup", "PlanStep", "Record", "SeatEnv", "SeatVectorEnv", "register_seat"]
