@@ -1,9 +1,26 @@
-"""Views of an env. `sb3` is imported by name, since it needs Stable-Baselines3."""
+"""Views of an env. Importing this registers the Gymnasium ids.
 
+`sb3`, `torchrl`, `benchmarl` and `rllib` are imported by name, since each needs its library.
+"""
+
+from ..envs.game import GAMES
 from .lineup import Lineup
 from .plan_step import PlanStep
 from .record import Record
+from .seat import SeatEnv, SeatVectorEnv, register_seat
 from .shaping import Shaping
 from .statistics import collect
 
-__all__ = ["Lineup", "PlanStep", "Record", "Shaping", "collect"]
+for _id in GAMES:
+    register_seat(_id)
+
+__all__ = [
+    "Lineup",
+    "PlanStep",
+    "Record",
+    "SeatEnv",
+    "SeatVectorEnv",
+    "Shaping",
+    "collect",
+    "register_seat",
+]
