@@ -2,7 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN ?= runs/$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: train test lint bench curves docs
+NEWEST_PYTHON ?= python3.14
+FUZZ_SECONDS ?= 180
+
+.PHONY: train test lint bench curves docs gifs soak fuzz llm dist-test test-gpu bench-gpu
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -33,3 +36,35 @@ curves: .venv/installed
 
 docs: .venv/installed
 	$(BIN)/python docs/indices.py
+
+gifs: .venv/installed
+	$(BIN)/python docs/gifs.py
+
+soak: .venv/installed
+	$(BIN)/python checks/soak.py
+
+fuzz: .venv/installed
+	$(BIN)/pip install --quiet atheris
+	$(BIN)/python checks/fuzz.py reply $(FUZZ_SECONDS)
+	$(BIN)/python checks/fuzz.py replay $(FUZZ_SECONDS)
+
+dist-test: .venv/installed
+	$(BIN)/python checks/dist.py $(NEWEST_PYTHON)
+
+.venv-llm/installed: checks/llm.txt
+	$(PYTHON) -m venv .venv-llm
+	.venv-llm/bin/pip install --quiet --requirement checks/llm.txt
+	touch $@
+
+llm: .venv/installed .venv-llm/installed
+	$(BIN)/python -m checks.llm .venv-llm/bin/transformers
+
+test-gpu: .venv/installed
+	COGZOO_GPU=1 $(BIN)/pytest tests/test_cuda.py
+	COGZOO_GPU=1 COGZOO_GPU_GAMES=500 PYTORCH_NO_CUDA_MEMORY_CACHING=1 \
+		compute-sanitizer --error-exitcode 1 $(BIN)/python -m pytest tests/test_cuda.py -k "same or outside"
+
+bench-gpu: .venv/installed
+	$(BIN)/python benchmarks/gpu.py
+
+include interop/interop.mk

@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import Any
 
 import batches
+import features
 import footprint
 import learners
 import single_envs
 from speed_page import write_page
 
 from cogzoo.envs.game import GAMES
+from cogzoo.envs.registry import TEXT_GAMES
 
 HERE = Path(__file__).parent
 RESULTS = HERE.parent / "runs" / "bench.json"
@@ -65,6 +67,18 @@ def measure(peers_python: str) -> None:
             lambda: [batches.time_vec_env(id, n) for id in GAMES for n in (1, 64, 4096)],
         ),
         "evaluation": (1, lambda: [batches.time_evaluation(id) for id in trained]),
+        "frames": (
+            1,
+            lambda: [
+                features.time_frames(id, seat)
+                for id in ("hidden_agenda", "rumor")
+                for seat in (None, 0)
+            ],
+        ),
+        "pages": (1, lambda: [features.time_page(id) for id in GAMES if id != "rumor"]),
+        "text": (1, lambda: list(map(features.time_text, TEXT_GAMES))),
+        "statistics": (1, lambda: list(map(features.time_statistics, trained))),
+        "side_by_side": (2, lambda: list(map(features.time_side_by_side, TEXT_GAMES))),
         "threads": (2, lambda: list(batches.time_threads())),
         "learners": (2, lambda: [learners.time_learners(id) for id in trained]),
         "footprint": (2, lambda: [footprint.measure_footprint(id) for id in GAMES]),

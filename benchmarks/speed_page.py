@@ -77,6 +77,16 @@ def _goals(results: Results) -> Iterator[tuple[str, ...]]:
         )
     ratios = [row["evaluation"] / row["engine"] for row in results["evaluation"]]
     yield _goal("evaluating 100,000 bot games / playing them", ratios, "at most", 1.2)
+    for row in results["statistics"]:
+        what = f"collecting 100,000 `{row['id']}` games / playing them"
+        yield _goal(what, [row["collect"] / row["play"]], "at most", 2)
+    ratios = [row["frame"] / row["blit"] for row in results["frames"]]
+    yield _goal("a frame / blitting a background and returning it", ratios, "at most", 3)
+    pages = results["pages"]
+    yield _goal("a 3,000-tick page, in seconds", [row["seconds"] for row in pages], "at most", 2)
+    yield _goal("the same, in MB", [row["bytes"] / 1e6 for row in pages], "at most", 1)
+    ratios = [row["eight"] / row["one"] for row in results["side_by_side"]]
+    yield _goal("eight games of models / one", ratios, "at most", 2)
 
 
 def _by_size(
@@ -134,6 +144,24 @@ def _blocks(results: Results) -> dict[str, str]:
                     ),
                 ]
                 for row in results["single"]
+            ),
+        ),
+        "text": table(
+            ["Env", "Characters a prompt", "Agent-steps a second", "Decoding and copying alone"],
+            (
+                [by_id(row), f"{row['characters']:,.0f}", _rate(row["text"]), _rate(row["floor"])]
+                for row in results["text"]
+            ),
+        ),
+        "frames": table(
+            ["Env", "View", "A frame", "Blitting and returning"],
+            (
+                [
+                    by_id(row),
+                    "spectator" if row["seat"] is None else "seat",
+                    *(f"{1e3 * row[key]:.1f} ms" for key in ("frame", "blit")),
+                ]
+                for row in results["frames"]
             ),
         ),
         "vec_env": table(

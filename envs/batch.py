@@ -12,7 +12,7 @@ from .checks import check_device, check_memory, check_whole
 from .engine import STEP_DTYPES, Engine, Step, bytes_a_game
 from .face import Face
 from .finished import Finished
-from .game import CALLER
+from .game import CALLER, SPARABLE
 from .lineups import Bots
 from .records import Array
 from .recycling import Recycler
@@ -47,7 +47,9 @@ def make_batch(
     check_whole("num_games", num_games, 1, MAX_GAMES)
     make_engine, form = Engine, Batch
     if check_device("device", device) == "cpu":
-        check_memory(f"{num_games:,} games", num_games * bytes_a_game(game, checked))
+        check_memory(
+            f"{num_games:,} games", num_games * bytes_a_game(game, checked, events is True)
+        )
     else:
         from .cuda import open_cuda
 
@@ -157,7 +159,7 @@ class Batch(Face):
         Each step's `event_rows` are added to `log`.
         """
         engine = self._engine
-        if (engine.lineups == CALLER).any():
+        if ((engine.lineups == CALLER) | (engine.lineups >= SPARABLE)).any():
             raise ValueError(f"play_out needs a bot for each of the roles {self.game.roles}")
         engine.begin(seed)
         with engine.without_autoreset():
@@ -181,9 +183,14 @@ class Batch(Face):
 
         Splitter(self.threads, self.num_games, cost=1.0).run(play)
 
-    def seat_bots(self, bots: Bots | None, games: Any = slice(None)) -> None:
-        """Changes the bots of some slots, from the next game that each begins."""
-        self._engine.seat_bots(bots, games)
+    def seat_bots(
+        self, bots: Bots | None, games: Any = slice(None), spare: str | None = None
+    ) -> None:
+        """Changes the bots of some slots, from the next game that each begins.
+
+        One seat of the role `spare`, drawn from the game's seed, is left to the caller.
+        """
+        self._engine.seat_bots(bots, games, spare)
 
     def state(self) -> Array:
         return self._engine.states(self._engine.games)

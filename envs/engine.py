@@ -64,11 +64,15 @@ def part_of(game: Game, name: str, config: Config) -> Any:
     return build(config, setup_of(game, config).rules)
 
 
-def bytes_a_game(game: Game, config: Config) -> int:
+def bytes_a_game(game: Game, config: Config, events: bool) -> int:
     """Its state as it stands and as it last ended, and one step's output."""
     setup = setup_of(game, config)
     output = 4 * prod(setup.observation_shape) + len(setup.action_names)
-    return 2 * game.state.itemsize + game.seats * output
+    return (
+        2 * game.state.itemsize
+        + game.seats * output
+        + events * setup.max_events * game.event.itemsize
+    )
 
 
 class Engine:
@@ -97,8 +101,8 @@ class Engine:
         self.finished = np.zeros(num_games, game.state)  # each slot's latest game to end
         self.keep_events(check_flag("events", events))
 
-    def seat_bots(self, bots: Bots | None, slots: Any) -> None:
-        self.lineups[slots] = controllers(self.game, bots)
+    def seat_bots(self, bots: Bots | None, slots: Any, spare: str | None = None) -> None:
+        self.lineups[slots] = controllers(self.game, bots, spare)
         if newly_seated := set(filter(None, (bots or {}).values())) - self._bots_seated:
             self._bots_seated |= newly_seated
             vars(self).pop("_play_bots", None)

@@ -50,5 +50,8 @@ class Finished:
     def observation(self) -> Array:
         return self._engine.look(self.records).observation
 
+    def action_mask(self) -> Array:
+        return self._engine.look(self.records).action_mask
+
     def state(self) -> Array:
         return self._engine.states(self.records)

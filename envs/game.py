@@ -21,6 +21,8 @@ CALLER = 0
 """The controller of a seat that no bot plays. Bots count from 1, in the order of `Game.bots`."""
 WRITER = 255
 """The controller of a seat whose whole decisions are written in from Python."""
+SPARABLE = 128
+"""Added to a bot's number in a lineup: of the seats so marked, one is left to the caller."""
 
 
 class GameState(Record):

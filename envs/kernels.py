@@ -6,11 +6,12 @@ from typing import Any
 from .bits import derive_seed
 from .channel import NOISE_STREAM
 from .compiling import compiled
-from .game import CALLER, Bot, Game, GameState, Setup
+from .game import CALLER, SPARABLE, Bot, Game, GameState, Setup
 from .records import I32, I64, Array, Flag, Record, copy, fill, prefetch, unsigned
 
 Loop = Callable[..., Any]
 BOT_STREAMS = -1  # No slot has this number, so bots' draws share nothing with any game's seed.
+LOTS = -3  # likewise, for drawing the spared seat
 
 
 class Control(Record):
@@ -31,10 +32,18 @@ def _empty_table(game: GameState, seed: int, slot: int, episode: int) -> None:
 
 @compiled
 def _seat_bots(game: GameState, lineup: Array) -> None:
+    spared, best_lot = -1, 0
     for seat in range(len(game.role)):
-        game.controller[seat] = lineup[game.role[seat], seat]
+        entry = lineup[game.role[seat], seat]
+        game.controller[seat] = entry % SPARABLE
         if game.controller[seat] != CALLER:
             game.bot_stream[seat].state = derive_seed(game.seed, BOT_STREAMS, seat)
+        if entry >= SPARABLE:  # By lot: any fixed order would hint at the other seats' roles.
+            lot = derive_seed(game.seed, LOTS, seat)
+            if spared < 0 or lot > best_lot:
+                spared, best_lot = seat, lot
+    if spared >= 0:
+        game.controller[spared] = CALLER
 
 
 @compiled

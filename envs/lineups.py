@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .checks import check_choice
-from .game import CALLER, Game
+from .game import CALLER, SPARABLE, Game
 from .records import Array
 
 Bots = Mapping[Any, str | None]
@@ -24,7 +24,7 @@ def places(
         yield place, (players or {})[key], index
 
 
-def controllers(game: Game, bots: Bots | None) -> Array:
+def controllers(game: Game, bots: Bots | None, spare: str | None = None) -> Array:
     """[role, seat]. A bot named for a seat must be able to play any role that the seat draws."""
     table = np.full((len(game.roles), game.seats), CALLER, np.uint8)
     for key, name, index in places(game, "bots", bots):
@@ -34,6 +34,8 @@ def controllers(game: Game, bots: Bots | None) -> Array:
         roles = {key} if isinstance(key, str) else set(game.roles)
         able = [each for each, bot in game.bots.items() if roles.issubset(bot.roles)]
         table[index] = 1 + list(game.bots).index(check_choice(f"bots[{key!r}]", name, able))
+    if spare is not None:
+        table[game.roles.index(check_choice("spare", spare, game.roles))] += SPARABLE
     return table
 
 

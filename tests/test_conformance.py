@@ -1,21 +1,13 @@
 """PettingZoo's own checkers, on every form of every registered game. Warnings are errors."""
 
 from functools import partial
-from types import SimpleNamespace
 
 import pettingzoo
 import pytest
-from pettingzoo.test import (
-    api_test,
-    max_cycles_test,
-    parallel_api_test,
-    parallel_seed_test,
-    seed_test,
-    state_test,
-)
 from play import LastLegal, every_config, every_id, module_of, short
 
 from cogzoo.envs import hidden_agenda_v0
+from cogzoo.envs.checking import check_conformance
 from cogzoo.envs.game import GAMES
 from cogzoo.wrappers import Lineup, PlanStep
 
@@ -27,20 +19,11 @@ if tuple(map(int, pettingzoo.__version__.split(".")[:2])) < (1, 28):
     )
 
 
-def check(env, parallel_env):
-    api_test(env(), num_cycles=300)
-    parallel_api_test(parallel_env(), num_cycles=300)
-    seed_test(env, num_cycles=50)
-    parallel_seed_test(parallel_env, num_cycles=50)
-    state_test(env(), parallel_env(), num_cycles=50)
-    max_cycles_test(SimpleNamespace(env=env, parallel_env=parallel_env))
-
-
 def check_module(module, wrap=lambda env: env, **config):
     def make(form, **more):
         return wrap(form(**config, **more))
 
-    check(partial(make, module.env), partial(make, module.parallel_env))
+    check_conformance(partial(make, module.env), partial(make, module.parallel_env))
 
 
 @every_config

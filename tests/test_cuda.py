@@ -190,7 +190,7 @@ def test_training_on_tensors_learns_what_training_on_arrays_does(device, tmp_pat
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_without_a_gpu_there_is_one_clear_error(tmp_path):
-    with pytest.raises(ValueError, match='device=.cuda. cannot be used.*use device="cpu"'):
+    with pytest.raises(ValueError, match=r'device=.cuda. cannot be used.*use device="cpu"'):
         train("rumor", tmp_path / "run", device="cuda")
     assert not (tmp_path / "run").exists()
     with pytest.raises(ValueError, match="device must be one of"):

@@ -14,7 +14,7 @@ from ..envs.face import RENDER_MODES
 from ..envs.game import Game
 from ..envs.records import Array
 from ..envs.registry import find_game
-from .lineup import Actor, check_actor, let_act
+from .actors import Actor, fitted, let_act
 
 Opponents = str | Actor | Mapping[str, str | Actor] | None
 METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 4}
@@ -79,7 +79,7 @@ class _Seated:
         players = _players(batch.game, opponents)
         bots = {role: player for role, player in players.items() if isinstance(player, str)}
         self._actors = {
-            roles.index(role): check_actor(player, batch)
+            roles.index(role): fitted(player, batch)
             for role, player in players.items()
             if role not in bots
         }

@@ -45,8 +45,8 @@ class CudaEngine(Engine):
     def _send(self, name: str) -> None:
         self._memory[name] = _bytes(getattr(self, name)).to(self.device, copy=True)
 
-    def seat_bots(self, bots: Bots | None, slots: Any) -> None:
-        super().seat_bots(bots, slots)
+    def seat_bots(self, bots: Bots | None, slots: Any, spare: str | None = None) -> None:
+        super().seat_bots(bots, slots, spare)
         self._memory.pop("lineups", None)
 
     def keep_events(self, wanted: bool) -> None:
