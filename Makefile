@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN ?= runs/$(shell date +%Y%m%d-%H%M%S)
 
-NEWEST_PYTHON ?= python3.14
+NEWEST_PYTHON ?= python3.15
 FUZZ_SECONDS ?= 180
 
 .PHONY: train test lint bench curves docs gifs soak fuzz llm dist-test test-gpu bench-gpu

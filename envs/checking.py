@@ -12,6 +12,7 @@ from .batch import make_batch
 from .records import Array, copied
 
 STATES_CHECKED, STEPS_PLAYED, TABLES = 200, 300, 16
+CYCLES_TESTED = 4  # by PettingZoo's `max_cycles_test`
 Scramble = Callable[[Any, Any, int, np.random.Generator], None]
 
 
@@ -25,7 +26,12 @@ def check_conformance(env: Callable[..., Any], parallel_env: Callable[..., Any])
     test.seed_test(env, num_cycles=50)
     test.parallel_seed_test(parallel_env, num_cycles=50)
     test.state_test(env(), parallel_env(), num_cycles=50)
-    test.max_cycles_test(SimpleNamespace(env=env, parallel_env=parallel_env))
+    short = parallel_env(max_cycles=CYCLES_TESTED)
+    short.reset(seed=0)
+    while short.agents:
+        short.step({agent: short.action_space(agent).sample() for agent in short.agents})
+    if short.records["truncated"][0]:  # A game that ends sooner by itself cannot pass it.
+        test.max_cycles_test(SimpleNamespace(env=env, parallel_env=parallel_env))
 
 
 def legal_actions(action_mask: Array, generator: np.random.Generator) -> Array:

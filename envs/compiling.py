@@ -59,7 +59,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _build(loop: Callable[..., Any], functions: tuple[Any, ...], examples: tuple[Any, ...]) -> Any:
-    folders = sorted({Path(inspect.getfile(function)).parent for function in (loop, *functions)})
+    sources = (compiled, loop, *functions)  # Any rule may call what the games share.
+    folders = sorted({Path(inspect.getfile(function)).parent for function in sources})
     identity = (
         [f"{function.__module__}.{function.__qualname__}" for function in (loop, *functions)],
         [_digest(folder) for folder in folders],

@@ -22,7 +22,7 @@ BAD_SEEDS = [2**63, -(2**63) - 1, 1.5, "7", True]
         ({"variant": "x"}, "variant must be one of .*not 'x'"),
         ({"message_tokens": 65}, "from 0 to 64, not 65"),
         ({"max_cycles": 0}, "max_cycles must be an integer from 1"),
-        ({"render_mode": "x"}, "'ansi', not 'x'"),
+        ({"render_mode": "x"}, "'human', not 'x'"),
         ({"events": "yes"}, "True or False, not 'yes'"),
         ({"bots": "random"}, "bots must be a dict"),
         ({"bots": {10: "random"}}, "a key of bots must be one of .*not 10"),

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from cogzoo.cli import main as command
 from cogzoo.cli.main import main
+from cogzoo.envs import extras
 
 
 def test_train_takes_a_settings_file_and_ends_with_the_table(tmp_path, capsys):
@@ -81,6 +81,7 @@ def test_bad_input_gets_one_line(line, message, tmp_path, capsys):
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch, capsys):
-    monkeypatch.setattr(command, "find_spec", lambda name: None)
+    monkeypatch.setitem(extras.MODULES, "train", ("absent_module",))
+    extras.require.cache_clear()
     assert main(["train", "rumor", "--out", "unused"]) == 1
     assert 'pip install ".[train]"' in capsys.readouterr().err

@@ -109,9 +109,12 @@ def heard(id, action, **channel):
     """What 200 tables hear of one action, said whenever it is legal."""
     batch = make_batch(id, 200, message_tokens=4, **channel)
     step, said = batch.reset(0), batch.action_names.index(action)
+    preferred = 1 + np.isin(batch.action_names, ["vote skip", "hold"])
     for _ in range(3 if id == "rumor" else 9):
-        step = batch.step(np.where(step.action_mask[..., said], said, step.action_mask.argmax(-1)))
-    assert not step.terminated.all()
+        step = batch.step(
+            np.where(step.action_mask[..., said], said, (step.action_mask * preferred).argmax(-1))
+        )
+    assert not step.terminated.any()
     return dict(zip(batch.feature_names, step.observation[:, 0].T, strict=True))
 
 

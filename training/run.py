@@ -49,7 +49,9 @@ def _check_against_the_env(id: str, settings: Settings, parts: Parts, is_new: bo
         if fitted(agent, env) is not agent or any(
             getattr(settings, key) != own[key] for key in own
         ):
-            raise ValueError(f"to start from {settings.start}, a run needs its config and {own}")
+            raise ValueError(
+                f"to start from {settings.start}, a run needs the settings {own}, and its config"
+            )
 
 
 def train(

@@ -86,8 +86,10 @@ def fitted(actor: Any, env: Any) -> Actor:
         raise TypeError("agents read vectors: seat them beside text players with play_games")
     if not callable(getattr(actor, "act", None)):
         if isinstance(actor, type) or not callable(actor):
-            valid = "have a method act(observation, action_mask), or be a function (seen, legal)"
-            raise TypeError(f"an agent must {valid}, unlike {actor!r}")
+            valid = (
+                "needs a method act(observation, action_mask), or to be a function (seen, legal)"
+            )
+            raise TypeError(f"an agent {valid}, unlike {actor!r}")
         return ByName(actor, env)
     if (misfit := _misfit(actor, env)) is None:
         return actor

@@ -1,7 +1,8 @@
 """A seat's legal choices in the words of a reply. They are the actions that its mask opens."""
 
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from .choices import END_PLAN, JOB_TARGETS, Choice, ballots, job_choices
 from .decisions import conditions_met
@@ -10,7 +11,8 @@ from .names import ALIASES, FIRST_JOB, JOBS, ROOMS, SEAM_IDS, VOTE, VOTES
 ARGUMENTS = {SEAM_IDS: "at", ALIASES: "who", ROOMS: "room"}
 
 
-class Legal(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Legal:
     choices: dict[str, Choice]  # by name, in lower case
     jobs: dict[str, list[str]]  # each with its targets
     votes: list[str]

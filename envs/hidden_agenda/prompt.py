@@ -1,6 +1,7 @@
 """A seat's prompt, written from its view."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from ..bits import has
@@ -8,7 +9,7 @@ from ..records import Array, as_struct
 from ..text.language import Past
 from ..text.quoting import as_heard, quoted
 from .config import HiddenAgendaConfig
-from .legal import argument_of, legal_for, plan_step
+from .legal import Legal, argument_of, legal_for, plan_step
 from .names import (
     ACTIVE,
     ALIASES,
@@ -74,6 +75,7 @@ class Prompter:
             f"({x},{y}) " + ("in a corridor" if room == len(ROOMS) else f"in {ROOMS[room]}")
             for (x, y), room in zip(station.places.tolist(), station.room.tolist(), strict=False)
         ]
+        self._choices = cache(lambda *situation: "\n".join(self._list_choices(*situation)))
         seams = station.places[station.walkable :][:SEAMS].tolist()
         rooms = station.places[station.waypoints[:, [1, 3]]].tolist()
         self.opening = "\n".join(
@@ -106,7 +108,7 @@ class Prompter:
             self._previous_meeting(game, past),
             self._others(game, seat),
             self._seams(game, cog),
-            self._choices(game, seat),
+            [self._choices(legal_for(game, seat), game.public.phase != NO_MEETING)],
         )
         return "\n\n".join(filter(None, map("\n".join, sections)))
 
@@ -204,9 +206,8 @@ class Prompter:
         if known:
             yield f"Gems in the seams that you have seen: {', '.join(known)}."
 
-    def _choices(self, game: Any, seat: int) -> Iterator[str]:
-        legal, config = legal_for(game, seat), self.config
-        in_meeting = game.public.phase != NO_MEETING
+    def _list_choices(self, legal: Legal, in_meeting: bool) -> Iterator[str]:
+        config = self.config
         talks = in_meeting and config.chat
         fields = [PLAN_EXAMPLE if config.plan_steps > 1 else '"plan": [{"job": "guard"}]']
         fields += [BALLOT_EXAMPLE] * in_meeting + ['"say": ""'] * talks

@@ -52,8 +52,9 @@ def _places(topology: int) -> list[Point]:
     """For each position in the node order, so that a family's shape shows."""
     if topology == CLUSTERS:
         return _circle(5, 275, 195, 240, 0.05) + _circle(5, WIDTH - 275, 195, 240, -0.05)
-    if topology == HUB:
-        return _circle(3, CENTRE[0], 175, 125, 0.17) + _circle(7, CENTRE[0], 450, 250, 0.5)
+    if topology == HUB:  # placed so that no edge to a hub can run through another seat
+        hubs, top = [(540, 622), (760, 290), (320, 290)], [(70, 125), (540, 120), (1010, 125)]
+        return [*hubs, *top, (80, 450), (1000, 450), (240, 622), (840, 622)]
     return _circle(SEATS, CENTRE[0], 440, 246, 0.05)
 
 

@@ -93,10 +93,10 @@ class RumorLanguage(Language):
         reply = game.seats[seat].reply
         belief = NO_BELIEF if reply.belief == UNSTATED else reply.belief
         if self._at_ballot(game):
-            return {"vote": CLAIMS[reply.side], "belief": belief}
+            return {"vote": CLAIMS[reply.side], "belief": belief, "reason": ""}
         stock = f"I make it {(*answers(game.proposition), 'unclear')[reply.side]}."
         said = {"claim": CLAIMS[reply.side], "confidence": reply.confidence, "belief": belief}
-        return said | message_fields(reply.message, "message", stock)
+        return said | {"message": ""} | message_fields(reply.message, "message", stock)
 
     def fall_back(self, game: Any, seat: int) -> None:
         consult(self.rules, game, seat, BOTS["gossip"].script)

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from ..channel import EMPTY, FIRST_TOKEN, WORDS
@@ -18,6 +19,7 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+@lru_cache(maxsize=64)  # Each listener is shown the same words.
 def quoted(text: str) -> str:
     """A JSON string on one line, which nothing inside it can close."""
     return printable(json.dumps(text, ensure_ascii=False))

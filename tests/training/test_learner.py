@@ -96,7 +96,7 @@ def test_the_loss_and_gradients_are_the_stock_ones(id, central_critic, monkeypat
         values = returns = np.arange(2.0)
 
         def get(self, size):
-            inputs, masks, actions, log_probs, advantages, returns = data
+            inputs, masks, actions, log_probs, advantages, returns, _ = data
             yield MaskableRolloutBufferSamples(
                 inputs, actions, returns, log_probs, advantages, returns, masks
             )

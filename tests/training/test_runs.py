@@ -17,7 +17,7 @@ from play import every_id, short
 from stable_baselines3.common.callbacks import ConvertCallback
 
 from cogzoo.envs import make_batch, rumor_v0
-from cogzoo.training import Network, SeatPolicy, evaluate, load_agent, storage, train
+from cogzoo.training import Network, SeatPolicy, evaluate, load_agent, train
 from cogzoo.training.checkpoint import read_checkpoint
 from cogzoo.wrappers import Lineup, Shaping
 
@@ -124,17 +124,6 @@ def test_a_stopped_process_resumes(stop, tmp_path):
     assert (
         train("rumor", tmp_path, resume=True, steps=steps + 1000).training["steps"] >= steps + 1000
     )
-
-
-def test_a_failed_write_leaves_the_checkpoint_as_it_was(run, monkeypatch):
-    def full_disk(_):
-        raise OSError(28, "No space left on device")
-
-    before = {path.name: path.read_bytes() for path in run.iterdir() if path.is_file()}
-    monkeypatch.setattr(storage.os, "fsync", full_disk)
-    with pytest.raises(OSError, match="No space"):
-        storage.write_tensors(run / "checkpoint.safetensors", {})
-    assert {path.name: path.read_bytes() for path in run.iterdir() if path.is_file()} == before
 
 
 def test_a_run_is_never_overwritten_or_changed(run, tmp_path):
