@@ -18,7 +18,7 @@ from cogzoo.envs.game import GAMES, Game
 from cogzoo.envs.hidden_agenda import names
 
 GAMES_AN_ID = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
-MOST_GAMES, NUMBERS_A_CONFIG = 8000, 3e8  # at once; of observations
+MOST_GAMES, NUMBERS_A_CONFIG = 4000, 2e8  # at once; of observations
 MEETING_TICKS = ("say_tick", "reveal_tick", "switch_tick", "resolve_tick", "meeting_ticks")
 
 
