@@ -5,7 +5,7 @@ LIBRARIES ?= $(INTEROP_NAMES)
 
 .PHONY: interop
 
-$(INTEROP_NAMES:%=.venv-%/installed): .venv-%/installed: interop/requirements/%.txt
+$(INTEROP_NAMES:%=.venv-%/installed): .venv-%/installed: interop/requirements/%.txt pyproject.toml
 	$(PYTHON) -m venv .venv-$*
 	.venv-$*/bin/pip install --quiet --no-compile --requirement $< --editable .
 	touch $@

@@ -11,8 +11,9 @@ Row = tuple[str, ...]
 
 
 def _pins(name: str) -> list[str]:
-    lines = (ROOT / "interop" / "requirements" / f"{name}.txt").read_text().splitlines()
-    return [line for line in lines if not line.startswith(("#", "torch==", "pytest=="))]
+    """Those above the file's blank line. The rest serve only our checks."""
+    text = (ROOT / "interop" / "requirements" / f"{name}.txt").read_text()
+    return [line for line in text.partition("\n\n")[0].splitlines() if not line.startswith("#")]
 
 
 def _short(rate: float) -> str:

@@ -44,7 +44,8 @@ def play(env, seed):
 
 @every_seat
 @bots_or_agents
-def test_gymnasiums_checker_passes(id, role, opponents):
+def test_gymnasiums_checker_passes(id, role, opponents, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")  # It tries every render mode.
     check_env(make(id, role=role, opponents=opponents))
 
 
@@ -170,11 +171,13 @@ def test_wrapped_batches_are_taken_with_their_rewards():
     assert envs.step([0, 0])[1].tolist() == [1, 1]
 
 
-def test_render_is_the_batchs():
-    env, envs = make("rumor", render_mode="ansi"), make_vec("rumor", 2, render_mode="ansi")
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+def test_render_is_the_batchs(mode):
+    env, envs = make("rumor", render_mode=mode), make_vec("rumor", 2, render_mode=mode)
     env.reset(seed=1)
     envs.reset(seed=0)
-    assert env.render() == envs.render()[1] == envs.batch.render(1)
+    assert np.array_equal(env.render(), envs.batch.render(1))
+    assert np.array_equal(env.render(), envs.render()[1])
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -215,7 +218,7 @@ def with_no_open_seat():
         (lambda: make("rumor", opponents="rumor/champion"), ValueError, "one of 'gossip'"),
         (lambda: make("rumor", opponents={3: "gossip"}), ValueError, "a key of opponents"),
         (lambda: make("rumor", opponents={"honest": "mimic"}), ValueError, "not 'mimic'"),
-        (lambda: make("rumor", opponents=3), TypeError, "needs a method act"),
+        (lambda: make("rumor", opponents=3), TypeError, "a method act"),
         (lambda: make("rumor", bots={"saboteur": "mimic"}), ValueError, "as opponents="),
         (lambda: make("rumor", round=3), ValueError, "rounds"),
         (lambda: SeatEnv(make_batch("rumor")), ValueError, "autoreset=False"),

@@ -12,12 +12,13 @@ from ..envs.aec import PLAIN_INTEGERS
 from ..envs.checks import check_choice, check_whole
 from ..envs.face import RENDER_MODES
 from ..envs.game import Game
+from ..envs.pictures.art import PICTURES_A_SECOND
 from ..envs.records import Array
 from ..envs.registry import find_game
 from .lineup import Actor, check_actor, let_act
 
 Opponents = str | Actor | Mapping[str, str | Actor] | None
-METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 4}
+METADATA = {"render_modes": list(RENDER_MODES), "render_fps": PICTURES_A_SECOND}
 SAME_STEP = getattr(gymnasium.vector, "AutoresetMode", str)("SameStep")  # an enum from 1.1
 
 
@@ -70,8 +71,12 @@ class _Seated:
     """A batch in which the caller has one seat of each game, and opponents have the rest."""
 
     np_random: np.random.Generator
+    metadata: dict[str, Any]
 
     def __init__(self, batch: Any, role: str | None, opponents: Opponents) -> None:
+        check_choice("a seat's device", str(getattr(batch, "device", "cpu")), ["cpu"])
+        if batch.game.art is None:
+            self.metadata = self.metadata | {"render_modes": ["ansi"]}
         roles = batch.game.roles
         self.batch, self.render_mode = batch, batch.render_mode
         self.role = roles[0] if role is None else check_choice("role", role, roles)

@@ -11,7 +11,7 @@ from torchrl.data import Binary, Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
 from ..envs import Batch, Step
-from ..envs.checks import check_seed
+from ..envs.checks import check_choice, check_seed
 from ..envs.records import Array
 from ..envs.seeds import hashed_seed
 
@@ -25,6 +25,7 @@ class BatchEnv(EnvBase):
     def __init__(self, batch: Batch, state: bool = False, device: Any = "cpu") -> None:
         if not getattr(batch, "autoreset", False):
             raise ValueError(f"BatchEnv needs make_batch(..., autoreset=True), not {batch}")
+        check_choice("the batch's own device", str(getattr(batch, "device", "cpu")), ["cpu"])
         super().__init__(batch_size=[batch.num_games], device=device)
         self.batch, self._has_state = batch, state
         self.group_map = {GROUP: [f"{GROUP}_{seat}" for seat in range(batch.num_seats)]}
