@@ -8,8 +8,19 @@ from .lineup import Lineup
 from .plan_step import PlanStep
 from .record import Record
 from .seat import SeatEnv, SeatVectorEnv, register_seat
+from .shaping import Shaping
+from .statistics import collect
 
 for _id in GAMES:
     register_seat(_id)
 
-__all__ = ["Lineup", "PlanStep", "Record", "SeatEnv", "SeatVectorEnv", "register_seat"]
+__all__ = [
+    "Lineup",
+    "PlanStep",
+    "Record",
+    "SeatEnv",
+    "SeatVectorEnv",
+    "Shaping",
+    "collect",
+    "register_seat",
+]

@@ -15,7 +15,7 @@ from ..envs.game import Game
 from ..envs.pictures.art import PICTURES_A_SECOND
 from ..envs.records import Array
 from ..envs.registry import find_game
-from .lineup import Actor, check_actor, let_act
+from .actors import Actor, fitted, let_act
 
 Opponents = str | Actor | Mapping[str, str | Actor] | None
 METADATA = {"render_modes": list(RENDER_MODES), "render_fps": PICTURES_A_SECOND}
@@ -84,7 +84,7 @@ class _Seated:
         players = _players(batch.game, opponents)
         bots = {role: player for role, player in players.items() if isinstance(player, str)}
         self._actors = {
-            roles.index(role): check_actor(player, batch)
+            roles.index(role): fitted(player, batch)
             for role, player in players.items()
             if role not in bots
         }
