@@ -1,7 +1,7 @@
 """Watches the envs and batches from below, so that the examples run as they are written."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 from uuid import uuid4
 
@@ -27,6 +27,12 @@ def watch(owner: type, method: str, after: Callable[..., None]) -> None:
     setattr(owner, method, watched)
 
 
+@cache
+def _note_first_step() -> None:
+    """The clock starts here, once the game is compiled."""
+    note("began")
+
+
 class _Tally:
     """The games in progress in one env or batch."""
 
@@ -35,6 +41,7 @@ class _Tally:
         self.actions, self.masked = np.zeros((2, len(masks)), int)
 
     def count(self, actions: Any, seats: slice = slice(None)) -> None:
+        _note_first_step()
         legal = np.take_along_axis(self.masks[:, seats], np.asarray(actions)[..., None], axis=-1)
         self.actions += legal.shape[1]
         self.masked += (legal == 0).sum(axis=(1, 2))
@@ -54,8 +61,6 @@ class _Tally:
 
 
 def _open(env: Any, masks: Any) -> None:
-    if not hasattr(env, "tally"):
-        note("began")
     env.tally = _Tally(env.tally.copy if hasattr(env, "tally") else uuid4().hex, masks)
 
 

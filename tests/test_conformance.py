@@ -1,6 +1,5 @@
 """PettingZoo's own checkers, on every form of every registered game. Warnings are errors."""
 
-import warnings
 from functools import partial
 
 import pettingzoo
@@ -11,18 +10,6 @@ from cogzoo.envs import hidden_agenda_v0
 from cogzoo.envs.checking import check_conformance
 from cogzoo.envs.game import GAMES
 from cogzoo.wrappers import Lineup, PlanStep
-
-with warnings.catch_warnings():
-    # Where pygame is installed, the checkers import a game of PettingZoo's in a deprecated way.
-    warnings.filterwarnings("ignore", "The old environment creation API", DeprecationWarning)
-    from pettingzoo.test import (
-        api_test,
-        max_cycles_test,
-        parallel_api_test,
-        parallel_seed_test,
-        seed_test,
-        state_test,
-    )
 
 if tuple(map(int, pettingzoo.__version__.split(".")[:2])) < (1, 28):
     # These versions warn of every Dict observation but those of their own envs, listed by name.
