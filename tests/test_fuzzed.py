@@ -1,4 +1,4 @@
-"""The fuzzer's seeds, and the inputs that it has found."""
+"""The fuzzer's seeds. An input that makes it crash belongs among them."""
 
 import fuzz_targets
 import pytest
