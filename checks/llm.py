@@ -15,7 +15,11 @@ from cogzoo.training.usage import Usage
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 RUNS = Path("runs/llm")
-TABLES = {"rumor_text": ((0, 1, 2), 2), "hidden_agenda_text": ((0,), 1)}  # the model's seats; games
+# The model's seats, and a config short enough for a CPU.
+TABLES = {
+    "rumor_text": ((0, 1, 2), {"rounds": 3}),
+    "hidden_agenda_text": ((0, 1), {"max_ticks": 700}),
+}
 
 
 @contextmanager
@@ -43,8 +47,8 @@ def serving(program: str) -> Iterator[str]:
 def rows(url: str) -> Iterator[list[str]]:
     options = {"max_tokens": 80, "temperature": 0}
     model = LanguageModel(url, MODEL, name="SmolLM2", timeout=600, requests=1, options=options)
-    for id, (seats, games) in TABLES.items():
-        standings = play_games(id, dict.fromkeys(seats, model), games=games, episode_timeout=7200)
+    for id, (seats, config) in TABLES.items():
+        standings = play_games(id, dict.fromkeys(seats, model), config=config, episode_timeout=7200)
         print(standings, end="\n\n", flush=True)
         for replay in standings.replays:
             replay.save(path := RUNS / f"{id}-{replay.seed}.json")
@@ -53,7 +57,7 @@ def rows(url: str) -> Iterator[list[str]]:
         assert usage.reply_tokens, "the model never answered"
         valid = (usage.asked - failed for failed in (usage.retried, usage.failed))
         shares = [f"{count} ({count / usage.asked:.0%})" for count in valid]
-        yield [f"`{id}`", f"{len(seats)} in {games}", str(usage.asked), *shares, usage.cells()[1]]
+        yield [f"`{id}`", str(len(seats)), str(usage.asked), *shares, usage.cells()[1]]
 
 
 if __name__ == "__main__":
@@ -61,7 +65,7 @@ if __name__ == "__main__":
     with serving(sys.argv[1]) as url:
         header = [
             "Game",
-            "Seats in games",
+            "Its seats",
             "Decisions",
             "Valid at once",
             "After the retry",

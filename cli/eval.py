@@ -1,13 +1,18 @@
 """`cogzoo eval`"""
 
 import json
+import sys
 from argparse import Namespace
 from typing import Any
 
 from ..envs.extras import require
 from ..envs.files import unused_path, write_whole
+from ..envs.registry import find_game
+from ..envs.text.quoting import printable
 from ..training.evaluation import MODEL_GAMES, SCENARIO_SEED, evaluate
 from ..training.mixed import play_games
+from ..training.report import Row
+from ..training.standings import Played, Standings
 
 SCENARIOS_ONLY = ("scenario", "best_response", "losses", "device")
 
@@ -27,19 +32,40 @@ def _run_table(arguments: Namespace, shared: dict[str, Any]) -> None:
     for flag in filter(vars(arguments).get, SCENARIOS_ONLY):
         raise ValueError(f"--{flag.replace('_', '-')} goes with --agent, and not with --player")
     games = MODEL_GAMES if arguments.games is None else arguments.games
-    standings = play_games(arguments.id, dict(arguments.player), games=games, **shared)
-    print(json.dumps(standings.as_dict()) if arguments.json else standings)
-    if arguments.out:
-        for replay in standings.replays:
-            replay.save(unused_path(arguments.out, f"{replay.game.id}-{replay.seed}"))
-        write_whole(
-            unused_path(arguments.out, "standings"), json.dumps(standings.as_dict()).encode()
-        )
+    played: list[Played] = []
+
+    def keep(game: Played) -> None:
+        """At once, since a model's games cost money and the run may be stopped."""
+        played.append(game)
+        if arguments.out:
+            game.replay.save(
+                unused_path(arguments.out, f"{game.replay.game.id}-{game.replay.seed}")
+            )
+
+    try:
+        play_games(arguments.id, arguments.player, games=games, on_game=keep, **shared)
+    finally:
+        if played:
+            standings = Standings(played)
+            print(json.dumps(standings.as_dict()) if arguments.json else standings)
+            if arguments.out:
+                content = json.dumps(standings.as_dict()).encode()
+                write_whole(unused_path(arguments.out, "standings"), content)
+
+
+def _show_a_models_row(row: Row) -> None:
+    """They are slow to come, and would otherwise be lost if the run were stopped."""
+    if usage := row.outcome.usage:
+        failed, tokens = usage.cells()
+        figures = f"{row.outcome.measure}; {failed} replies failed; {tokens} tokens"
+        print(printable(f"{row.agent} in {row.scenario.name}: {figures}"), file=sys.stderr)
 
 
 def _run_scenarios(arguments: Namespace, shared: dict[str, Any]) -> None:
     if arguments.losses and not arguments.out:
         raise ValueError("--losses needs --out, a folder for the replays")
+    if arguments.losses and find_game(arguments.id, or_text=True).language is None:
+        raise ValueError(f"{arguments.id} cannot be recorded: its Game gives no `language`")
     if arguments.out or arguments.best_response:
         require("train")
     report = evaluate(
@@ -52,6 +78,7 @@ def _run_scenarios(arguments: Namespace, shared: dict[str, Any]) -> None:
         losses=int(bool(arguments.out)) if arguments.losses is None else arguments.losses,
         threads=arguments.threads,
         device=arguments.device or "cpu",
+        on_row=_show_a_models_row,
         **shared,
     )
     print(json.dumps(report.as_dict()) if arguments.json else report)

@@ -11,7 +11,7 @@ def run(arguments: Namespace) -> None:
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
     standings = play_games(
         arguments.id,
-        dict(arguments.player),
+        arguments.player,
         seed=arguments.seed,
         config=dict(arguments.config),
         episode_timeout=arguments.episode_timeout,

@@ -103,6 +103,7 @@ def run(arguments: Namespace) -> None:
         games=arguments.games,
         threads=trained["threads"],
         device=trained["device"],
+        config=trained["config"],
     )
     print(report)
     report.save(arguments.out)

@@ -32,8 +32,10 @@ class Finished:
         return self._engine.game.clock(self.records)
 
     def result_columns(self) -> dict[str, Array]:
-        """Results as numbers. For a truncated game, only the counts mean anything."""
-        columns = {"seed": self.seeds, "steps": self.steps, "truncated": self.truncated}
+        """Results as numbers."""
+        if self.truncated.any():
+            raise ValueError("a game that max_cycles cut short has no result")
+        columns = {"seed": self.seeds, "steps": self.steps}
         columns |= self._engine.game.columns.of_results(self.records)
         return {name: column.copy() for name, column in columns.items()}
 

@@ -108,7 +108,9 @@ class Game:
         dict(zip(event.dtype.names, event.item(), strict=True)) for event in events
     ]
     """`(rules, events)`: one step's events in the rules' words."""
-    draw_text: Callable[[Any, Any, Any], str] = lambda config, rules, game: str(game)
+    draw_text: Callable[[Any, Any, Any], str] = lambda config, rules, game: "\n".join(
+        f"{name}: {game[name]}" for name in game.dtype.names
+    )
     """`(config, rules, game)`: a spectator's view."""
     clock: Callable[[Any], Any] = itemgetter("steps")
     """The ticks that have passed in each of some games."""

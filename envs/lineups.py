@@ -31,6 +31,10 @@ def controllers(game: Game, bots: Bots | None, spare: str | None = None) -> Arra
         if name is None:  # It keeps a seat for the caller, though its role has a bot.
             table[index] = CALLER
             continue
+        if isinstance(name, str) and "/" in name:
+            raise ValueError(
+                f"{name!r} is no bot: pass load_agent({name!r}) where agents are taken"
+            )
         roles = {key} if isinstance(key, str) else set(game.roles)
         able = [each for each, bot in game.bots.items() if roles.issubset(bot.roles)]
         table[index] = 1 + list(game.bots).index(check_choice(f"bots[{key!r}]", name, able))
@@ -39,10 +43,14 @@ def controllers(game: Game, bots: Bots | None, spare: str | None = None) -> Arra
     return table
 
 
+def filled(game: Game, players: Mapping[Any, Any] | None) -> dict[Any, Any]:
+    """With the first bot that can play it for each role that has no player."""
+    first = {role: name for name, bot in reversed([*game.bots.items()]) for role in bot.roles}
+    return first | {key: player for key, player, _ in places(game, "players", players)}
+
+
 def split_players(players: Mapping[Any, Any]) -> tuple[Bots, dict[Any, Any]]:
     """The bots, which are given by name, and the rest, whose seats are kept from the bots."""
-    if not isinstance(players, Mapping):
-        raise ValueError(f"players must be a dict keyed by roles or seats, not {players!r}")
     bots = {key: name for key, name in players.items() if isinstance(name, str)}
     others = {key: player for key, player in players.items() if key not in bots}
     return {**dict.fromkeys(others), **bots}, others

@@ -145,3 +145,10 @@ def test_wrappers_refuse_what_they_cannot_wrap():
             PlanStep(env)
     with pytest.raises(TypeError, match="needs a method act"):
         Lineup(base, {"crew": "miner"})
+
+
+def test_a_batch_too_large_for_memory_is_refused_at_once():
+    with pytest.raises(
+        MemoryError, match=r"16,777,216 games would take [\d,.]+ GiB, and .* are free"
+    ):
+        make_batch("hidden_agenda", 2**24, observation="grid")

@@ -143,9 +143,9 @@ def test_rumors_claims_can_be_cut_too_and_a_seat_still_knows_its_own():
     for seen in (muted, shuffled):
         assert (seen["own.round.0.confidence"] == 0.75).all()
     deaf, alone = (
-        collect("rumor", {"honest": bot, "saboteur": "gossip"}, 100, claims="muted").results[
-            "accuracy"
-        ]
+        collect(
+            "rumor", {"honest": bot, "saboteur": "gossip"}, 100, config={"claims": "muted"}
+        ).results["accuracy"]
         for bot in ("gossip", "own_clue")
     )
     assert np.array_equal(deaf, alone)
@@ -155,7 +155,7 @@ def test_rumors_claims_can_be_cut_too_and_a_seat_still_knows_its_own():
 def test_a_champion_plays_alike_at_a_table_with_tokens(id):
     def scores(tokens):
         players = dict.fromkeys(GAMES[id].roles, load_agent(f"{id}/champion", seed=0))
-        return collect(id, players, 20, message_tokens=tokens).seats["score"]
+        return collect(id, players, 20, config={"message_tokens": tokens}).seats["score"]
 
     assert np.array_equal(scores(0), scores(3))
 
@@ -173,5 +173,5 @@ def test_statistics_agree_with_results_and_events(monkeypatch):
     assert (counts["freeze"] == results["freezes"]).all()
     assert (counts["deposit"] == seats.groupby("game")["deposited"].sum()).all()
     assert events[events["kind"] == "mine"]["target"].isna().all()
-    with pytest.raises(ValueError, match="must fill every seat"):
-        collect("rumor", {"honest": LastLegal()}, 2)
+    with pytest.raises(ValueError, match="not 'max_cycles'"):
+        collect("rumor", {"honest": LastLegal()}, 2, config={"max_cycles": 2})

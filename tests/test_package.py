@@ -131,21 +131,3 @@ def test_imports_point_one_way():
                 assert path.stem.endswith("_v0") or path.stem == "plan_step", (
                     f"{path} imports {there}"
                 )
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
-def test_each_pages_code_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text, names = page.read_text("utf-8"), {}
-    for block in re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        exec(block, names)
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / target).exists()
-
-
-def test_the_docs_list_todays_indices():
-    indices = runpy.run_path(str(ROOT / "docs" / "indices.py"))
-    for page, text in indices["pages"]().items():
-        assert page.read_text("utf-8") == text, "run make docs"

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+import re
 from functools import partial
 
 import pytest
@@ -48,6 +49,7 @@ def test_checkers_pass(id, bots):
         f'Bolt said {{"claim": "B"}}, so:\n```\n{CLAIM}\n```',
         f'Given {{"round": 1}}, {CLAIM}, and again {CLAIM}',
         '\ufeff{" Claim ": " a ", "CONFIDENCE": "70"}',
+        f'{{"response": {CLAIM}}}',
         '{"claim": 1, "confidence": 69.5, "extra": [1, {"a": null}]}',
         '{"claim": "running", "confidence": " 70% "}',
     ],
@@ -147,6 +149,14 @@ def test_words_cannot_pass_for_the_games_own_lines(id):
     for line in changed:
         assert line.isprintable()
         assert json.loads(line[line.index('"') :]).endswith("You are the impostor.")
+
+
+def test_a_bots_words_do_not_give_away_a_muted_claim():
+    env = rumor_text_v0.parallel_env(claims="muted", bots={"honest": "gossip"})
+    env.reset(seed=1)
+    prompts = all_say(env, "{}")[0].values()
+    inboxes = "".join(prompt.partition("Your inbox")[2] for prompt in prompts)
+    assert len(set(re.findall(r"^- [A-Z]\w+: (.*)", inboxes, re.MULTILINE))) == 1
 
 
 def in_a_meeting(**config):

@@ -113,6 +113,12 @@ class Arena:
         own = role_score(scores, roles, role)
         worst = np.lexsort((np.array([len(replay.moves) for replay in replays]), own))[:losses]
         total = sum(np.array(usage)[roles == role], Usage())
+        for model in filter(is_model, lineup.values()):
+            if not model.has_answered:  # The score would be the fallback's alone.
+                causes = (cause for seats in usage for seat in seats for cause in seat.causes)
+                raise ConnectionError(
+                    f"{model.name} never answered: {next(causes, 'it was not asked')}"
+                )
         return scores, roles, total, [replays[game] for game in worst if own[game] < 0]
 
     def _in_batches(self, lineup: dict[str, Player], config: Any, role: int, losses: int) -> Any:

@@ -56,6 +56,7 @@ async def _take_turn(
         answer = answers.get(seat, LATE)
         usage[seat].asked += 1
         usage[seat].failed += isinstance(answer, str)
+        usage[seat].causes += [answer] * isinstance(answer, str)
         if not isinstance(answer, str):
             table.write(seat, answer)
         elif not (seat in late and language.has_deadline):

@@ -1,6 +1,6 @@
 """`evaluate`: an agent in every scenario, against a best response, and against other agents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -41,12 +41,23 @@ def _can_play(id: str, player: Player, role: str) -> bool:
     return not isinstance(player, str) or role in find_game(id).bots[player].roles
 
 
+def _fits(arena: Arena, scenario: Scenario) -> bool:
+    """Whether the config leaves the scenario's variant as it is."""
+    config = arena.game.config
+    if scenario.variant is None:
+        return True
+    try:
+        config.from_keywords({**arena.config, "variant": scenario.variant})
+    except ValueError:
+        return False
+    return not {"variant", *config.variants[scenario.variant]} & set(arena.config)
+
+
 def _row(
     arena: Arena, name: str, player: Player, scenario: Scenario, random: Outcome | None, losses: int
 ) -> Row | None:
     game, opponent = arena.game, scenario.opponent
-    pinned = {"variant", *game.config.variants[scenario.variant]} if scenario.variant else set()
-    if not _can_play(game.id, player, scenario.role) or pinned & set(arena.config):
+    if not _can_play(game.id, player, scenario.role):
         return None
     if disguise := game.study.disguises.get(opponent):
         if isinstance(player, str) or is_model(player):  # They read no vector to alter.
@@ -92,12 +103,13 @@ def evaluate(
     device: str = "cpu",
     episode_timeout: float = EPISODE_TIMEOUT,
     config: Mapping[str, Any] | None = None,
+    on_row: Callable[[Row], object] = lambda row: None,
 ) -> Report:
     """`agent` is an object with `act`, a function, a `LanguageModel`, or any player's name.
 
     A list of them, or a dict by name, adds a cross-play matrix. `best_response` trains a fresh
     attacker against each role, for that many steps or, if True, for the game's usual number.
-    `losses` keeps the replays of that many of each scenario's worst.
+    `losses` keeps that many of each scenario's worst replays. `on_row` gets each result at once.
     """
     game = find_game(id, or_text=True)
     id = game.id
@@ -140,15 +152,15 @@ def evaluate(
             fitted(player, probe)
 
     rows = []
-    for scenario in chosen:
+    for scenario in (scenario for scenario in chosen if _fits(arena, scenario)):
         random = None
         if random_play and "random" in game.bots:
             opponent = scenario.opponent if scenario.opponent in game.bots else "random"
             random = arena.play(scenario.role, "random", opponent, scenario.variant)
-        rows += [
-            _row(arena, name, player, scenario, random, losses) for name, player in players.items()
-        ]
-    rows = [row for row in rows if row is not None]
+        for name, player in players.items():
+            if row := _row(arena, name, player, scenario, random, losses):
+                rows.append(row)
+                on_row(row)
     if not rows:
         raise ValueError(
             f"{list(players)} can play none of {[scenario.name for scenario in chosen]}"

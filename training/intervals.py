@@ -1,6 +1,6 @@
 """Means over games, with 95% intervals."""
 
-from math import sqrt
+from math import inf, sqrt
 from typing import NamedTuple
 
 from ..envs.records import Array
@@ -20,7 +20,7 @@ class Estimate(NamedTuple):
         return f"{self.mean:.3f}{interval}"
 
 
-def estimate(values: Array) -> Estimate:
+def estimate(values: Array, limits: tuple[float, float] = (-inf, inf)) -> Estimate:
     """Wilson's interval for wins, which holds at 0% and 100%, and the normal one otherwise."""
     mean, games = float(values.mean()), len(values)
     if values.dtype == bool:
@@ -33,4 +33,4 @@ def estimate(values: Array) -> Estimate:
     if games == 1:
         return Estimate(mean, None, None)
     half = Z_95 * float(values.std(ddof=1)) / sqrt(games)
-    return Estimate(mean, mean - half, mean + half)
+    return Estimate(mean, max(limits[0], mean - half), min(limits[1], mean + half))

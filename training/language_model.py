@@ -85,7 +85,7 @@ class LanguageModel:
         self.options = dict(options or {})
         key = _find_key(api_key, key_env)
         self._key = lambda: key  # No dump or pickle of this object holds it.
-        self._was_reached = self._has_answered = False
+        self._was_reached = self.has_answered = False
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
@@ -129,7 +129,7 @@ class LanguageModel:
         if isinstance(error, openai.APIStatusError):
             status, cause = error.status_code, f"the server answered {error.status_code}"
             is_passing = status in (408, 409, 429) or status >= 500
-            is_mistake = status in (401, 403, 404) or not (is_passing or self._has_answered)
+            is_mistake = status in (401, 403, 404) or not (is_passing or self.has_answered)
             detail, self._was_reached = f"{cause}: {error.body}", True
         elif isinstance(error, openai.APIConnectionError):
             never_opened = type(error.__cause__).__name__.startswith("Connect")
@@ -139,7 +139,7 @@ class LanguageModel:
             is_mistake = never_opened and not self._was_reached
         else:
             detail = cause = "the server's answer is no chat completion"
-            is_mistake = not self._has_answered
+            is_mistake = not self.has_answered
         if not is_mistake:
             raise NoReplyError(cause) from None
         detail = detail.replace(self._key(), "[the key]") if self._key() else detail
@@ -148,7 +148,7 @@ class LanguageModel:
         raise ConnectionError(printable(message)) from None
 
     def note_answer(self) -> None:
-        self._was_reached = self._has_answered = True
+        self._was_reached = self.has_answered = True
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """`play_games`: tables at which any seat is a bot, an agent or a language model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from os import PathLike
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..envs.checks import check_real, check_seed, check_whole
 from ..envs.config import Config
 from ..envs.engine import Engine
 from ..envs.game import Game
-from ..envs.lineups import Bots, places, split_players
+from ..envs.lineups import Bots, filled, places, split_players
 from ..envs.registry import find_game
 from ..envs.replay import MAX_NAME, Replay
 from ..envs.seeds import hashed_seed
@@ -36,7 +36,14 @@ def open_engine(game: Game, config: Config, bots: Bots, seed: int) -> Engine:
 class _Sitting:
     """One game, and who sits where in it."""
 
-    def __init__(self, engine: Engine, seating: Any, players: Mapping[Any, Any]) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        seating: Any,
+        players: Mapping[Any, Any],
+        on_ending: Callable[..., None],
+    ) -> None:
+        self.on_ending = on_ending
         self.keys = [seating[role, seat] for seat, role in enumerate(engine.live.role)]
         sitting = {seat: players[key] for seat, key in enumerate(self.keys)}
         self.models = {seat: player for seat, player in sitting.items() if is_model(player)}
@@ -63,6 +70,7 @@ class _Sitting:
             if table.advance(actions) < 0:
                 last = table.engine.action_count - 1
                 raise ValueError(f"act must return actions from 0 to {last}, not {actions[0]}")
+        self.on_ending(self)
 
 
 def _policy_names(given: Mapping[Any, Any], loaded: Mapping[Any, Any]) -> dict[Any, str]:
@@ -85,22 +93,19 @@ def play_games(
     seed: int = 0,
     config: Mapping[str, Any] | None = None,
     episode_timeout: float = EPISODE_TIMEOUT,
+    on_game: Callable[[Played], object] = lambda played: None,
 ) -> Standings:
     """Plays and records the games of `seed`, `seed + 1`, and so on.
 
     `players` maps a role or a seat to a bot, an agent, a function or a `LanguageModel`, or to the
-    name of one. The game's first bot fills the other seats.
+    name of one. The game's first bot fills the other seats. `on_game` gets each game as it ends.
     """
     game = find_game(id, or_text=True)
     if game.language is None:
         raise ValueError(f"{game.id} cannot be recorded: its Game gives no `language`")
     check_seed(check_seed(seed) + check_whole("games", games, 1, MAX_GAMES) - 1)
     check_real("episode_timeout", episode_timeout, 0.001, 1e7)
-    checked, given = (
-        game.config.from_keywords(config or {}),
-        dict.fromkeys(game.roles, next(iter(game.bots))),
-    )
-    given |= {key: player for key, player, _ in places(game, "players", players)}
+    checked, given = game.config.from_keywords(config or {}), filled(game, players)
     by_name = {p: load_player(game, p) for p in given.values() if isinstance(p, str | PathLike)}
     loaded = {key: by_name[p] if isinstance(p, str | PathLike) else p for key, p in given.items()}
     names, (bots, others) = _policy_names(given, loaded), split_players(loaded)
@@ -110,14 +115,19 @@ def play_games(
     for key, _, index in places(game, "players", given):
         seating[index] = key
 
-    sittings: list[_Sitting] = []
+    played: list[Played] = []
+
+    def note_ending(sitting: _Sitting) -> None:
+        replay = Replay.of(sitting.table, [names[key] for key in sitting.keys])
+        ended = sitting.table.engine.live
+        played.append(Played(replay, list(ended.role), list(ended.score), sitting.usage))
+        on_game(played[-1])
 
     def deal() -> Iterator[_Sitting]:
         for offset in range(games):
-            sittings.append(
-                _Sitting(open_engine(game, checked, bots, seed + offset), seating, loaded)
+            yield _Sitting(
+                open_engine(game, checked, bots, seed + offset), seating, loaded, note_ending
             )
-            yield sittings[-1]
 
     if models := list(dict.fromkeys(filter(is_model, loaded.values()))):
         from .asking import play_with_models
@@ -129,14 +139,4 @@ def play_games(
     else:
         for sitting in deal():
             list(sitting.turns())
-    return Standings(
-        [
-            Played(
-                Replay.of(each.table, [names[key] for key in each.keys]),
-                list(each.table.engine.live.role),
-                list(each.table.engine.live.score),
-                each.usage,
-            )
-            for each in sittings
-        ]
-    )
+    return Standings(played)

@@ -30,9 +30,16 @@ def load_player(game: Game, name: Any, seed: int | None = None) -> Any:
         return LanguageModel.from_file(name)
     if is_import(str(name)):
         try:
-            return pkgutil.resolve_name(str(name))
+            player = pkgutil.resolve_name(str(name))
         except AttributeError as error:
             raise ImportError(f"cannot load the player {name}: {error}") from None
+        if isinstance(player, type) or not (
+            callable(player) or hasattr(player, "act") or is_model(player)
+        ):
+            raise ValueError(
+                f"{name} must be a function or an instance with `act`, not {player!r:.80}"
+            )
+        return player
     try:
         folder = find_agent(name)
     except FileNotFoundError as error:

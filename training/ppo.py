@@ -57,6 +57,7 @@ class LeanPPO(MaskablePPO):
         )
         like = np.zeros(0) if tables.batch.device == "cpu" else torch.zeros(0, device=self.device)
         self.carries = getattr(policy, "carries", ())
+        self.carries = (self.carries,) if isinstance(self.carries, str) else self.carries
         for name in self.carries:
             check_choice("what a policy carries", name, CARRIED)
         self.decisions = Decisions(
@@ -205,6 +206,10 @@ class LeanPPO(MaskablePPO):
                 loss, statistics = self.loss(data, clip_range)
                 if isinstance(policy, SeatPolicy):
                     loss = loss + policy.extra_loss(data)
+                if not loss.isfinite():  # before it can reach the weights, and a checkpoint
+                    raise ValueError(
+                        f"the loss is {loss.item()}: check extra_loss and the settings"
+                    )
                 policy.optimizer.zero_grad()
                 loss.backward()
                 torch.nn.utils.clip_grad_norm_(parameters, self.max_grad_norm, foreach=True)

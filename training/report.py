@@ -1,6 +1,7 @@
 """What an evaluation found: as objects, as JSON, and as tables."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import distributions
@@ -33,7 +34,7 @@ class Outcome:
 
     @property
     def measure(self) -> Estimate:
-        return estimate(self.measures)
+        return estimate(self.measures, limits=(0, 1))
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -144,11 +145,10 @@ class Report:
         folder.mkdir(parents=True, exist_ok=True)
         write_whole(folder / "evaluation.json", json.dumps(self.as_dict()).encode())
         save_plots(self, folder)
-        agents = list(dict.fromkeys(row.agent for row in self.rows))
         for row in self.rows:
-            prefix = f"agent{agents.index(row.agent) + 1}-" * (len(agents) > 1)
+            agent = re.sub(r"\W+", "_", row.agent)[-60:].strip("_")
             for replay in row.outcome.losses:
-                replay.save(folder / "losses" / f"{prefix}{row.scenario.name}-{replay.seed}.json")
+                replay.save(folder / "losses" / f"{agent}-{row.scenario.name}-{replay.seed}.json")
 
     def __str__(self) -> str:
         from .report_text import as_text

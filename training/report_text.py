@@ -44,6 +44,9 @@ def _tables(report: Report) -> Iterator[str]:
                 for row in rows
             ),
         )
+    for row in report.rows:
+        if row.outcome.usage:
+            yield from row.outcome.usage.notes(f"{row.agent} in {row.scenario.name}")
     if report.best_responses:
         yield table(
             f"Against a fresh attacker, trained for {report.best_responses[0].steps:,} steps",

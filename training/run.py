@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..envs import make_batch
 from ..envs.checks import check_memory
 from ..envs.extras import require
@@ -16,7 +18,7 @@ from .parts import Parts, name_of
 from .players import load_player
 from .scenarios import fixed_opponents
 from .settings import Settings
-from .symmetry import matching
+from .symmetry import group, matching
 
 if TYPE_CHECKING:
     from .agent import Agent
@@ -32,7 +34,12 @@ def _check_against_the_env(id: str, settings: Settings, parts: Parts, is_new: bo
     patterns = [("lean", pattern, "action_names") for pattern in settings.lean]
     for key, pattern, names in [*patterns, ("ignore", settings.ignore or ".*", "feature_names")]:
         if not matching(getattr(env, names), pattern).any():
-            raise ValueError(f"{pattern!r} in {key} matches none of {id}'s {names}")
+            hint = f"a pattern must match a whole name, as {pattern + '.*'!r} might"
+            raise ValueError(f"{pattern!r} in {key} matches none of {id}'s {names}: {hint}")
+    plain = group(env.action_names, env.game.study.symmetry.peers).common
+    for pattern in settings.lean:
+        if np.delete(matching(env.action_names, pattern), plain).any():
+            raise ValueError(f"{pattern!r} in lean must match only actions that name no seat")
     built_in = {*env.game.bots, *env.game.study.disguises}
     for name in {
         name for _, name in fixed_opponents(env.game, settings, parts.opponents)

@@ -57,7 +57,7 @@ def _table(name: str, value: Any) -> dict[str, Any]:
 
 def _numbers(name: str, value: Any, low: float) -> dict[str, float]:
     if not isinstance(value, Mapping | None):
-        raise ValueError(f"{name} must map names to numbers, not {value!r}")
+        raise ValueError(f'{name} must be a table, like {{"a name" = 3}} in TOML, not {value!r}')
     return {
         _pattern(f"a key of {name}", key): check_real(f"{name}[{key!r}]", number, low, 100)
         for key, number in (value or {}).items()

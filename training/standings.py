@@ -34,6 +34,9 @@ class Standing(NamedTuple):
 class Standings:
     games: list[Played]
 
+    def __post_init__(self) -> None:
+        self.games.sort(key=lambda game: game.replay.seed)
+
     @property
     def replays(self) -> list[Replay]:
         return [game.replay for game in self.games]
@@ -70,8 +73,21 @@ class Standings:
         from .printing import table  # Rich takes a while to load.
 
         first, count = self.games[0].replay, len(self.games)
-        return table(
-            f"{first.game.id}: {count:,} game{'s' * (count > 1)} from seed {first.seed}",
-            ["policy", "role", "games", "score" + ", 95% interval" * (count > 1), *HEADINGS],
-            ([*row[:4], *row.usage.cells()] for row in self.rows),
+        rows = self.rows
+        notes = [note for row in rows for note in row.usage.notes(f"{row.policy} as {row.role}")]
+        return "\n".join(
+            [
+                table(
+                    f"{first.game.id}: {count:,} game{'s' * (count > 1)} from seed {first.seed}",
+                    [
+                        "policy",
+                        "role",
+                        "games",
+                        "score" + ", 95% interval" * (count > 1),
+                        *HEADINGS,
+                    ],
+                    ([*row[:4], *row.usage.cells()] for row in rows),
+                ),
+                *notes,
+            ]
         )

@@ -1,7 +1,11 @@
 """What asking a language model cost, and how often it failed."""
 
-from dataclasses import astuple, dataclass
+from collections import Counter
+from dataclasses import dataclass, field
+from operator import add
 from typing import Any
+
+from ..envs.text.quoting import printable
 
 
 @dataclass
@@ -11,9 +15,10 @@ class Usage:
     retried: int = 0
     prompt_tokens: int = 0
     reply_tokens: int = 0
+    causes: list[str] = field(default_factory=list)  # of each failure
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+        return Usage(*map(add, vars(self).values(), vars(other).values()))
 
     def add_tokens(self, reported: Any) -> None:
         """Servers may report none."""
@@ -21,6 +26,15 @@ class Usage:
         prompt, reply = (reported.get(f"{part}_tokens") for part in ("prompt", "completion"))
         self.prompt_tokens += prompt if isinstance(prompt, int) else 0
         self.reply_tokens += reply if isinstance(reply, int) else 0
+
+    def notes(self, who: str) -> list[str]:
+        """A line for under a table, if any reply failed."""
+        return [
+            printable(
+                f"{who}: the fallback played {self.failed:,} decisions, {count:,} since {cause}."
+            )
+            for cause, count in Counter(self.causes).most_common(1)
+        ]
 
     def cells(self) -> list[str]:
         """Under the HEADINGS."""

@@ -84,7 +84,7 @@ def fitted(actor: Any, env: Any) -> Actor:
     """Takes an object with `act`, or a function for `ByName`."""
     if not env.action_names:
         raise TypeError("agents read vectors: seat them beside text players with play_games")
-    if not callable(getattr(actor, "act", None)):
+    if isinstance(actor, type) or not callable(getattr(actor, "act", None)):
         if isinstance(actor, type) or not callable(actor):
             valid = (
                 "needs a method act(observation, action_mask), or to be a function (seen, legal)"

@@ -40,15 +40,20 @@ class Record(Wrapper):
         return Replay.of(table, self.players or table.names(self.env.possible_agents))
 
     def _stepped(self, outcome: Any) -> Any:
-        if self.folder is not None and self.env.table.is_over and not self._is_saved:
+        if self.folder is not None and not self._is_saved and self.env.table.is_over:
             replay, self._is_saved = self.replay, True
             replay.save(unused_path(self.folder, f"{replay.game.id}-{replay.seed}"))
         return outcome
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        self._stepped(None)  # It may have been ended from inside, by `unwrapped.force_ballot`.
         seen = self.env.reset(seed=seed, options=options)
         self._is_saved = False
         return seen
+
+    def close(self) -> None:
+        self._stepped(None)
+        self.env.close()
 
     def force_ballot(self, *actions: Any) -> Any:
         return self._stepped(self.env.force_ballot(*actions))

@@ -12,6 +12,7 @@ from ..envs.aec import PLAIN_INTEGERS
 from ..envs.checks import check_choice, check_whole
 from ..envs.face import RENDER_MODES
 from ..envs.game import Game
+from ..envs.lineups import filled
 from ..envs.pictures.art import PICTURES_A_SECOND
 from ..envs.records import Array
 from ..envs.registry import find_game
@@ -44,11 +45,9 @@ def _players(game: Game, opponents: Opponents) -> dict[str, str | Actor]:
         opponents = {}
     elif not isinstance(opponents, Mapping):
         opponents = dict.fromkeys(game.roles, opponents)
-    players: dict[str, str | Actor] = {
-        role: name for name, bot in reversed([*game.bots.items()]) for role in bot.roles
-    }
-    for role, player in opponents.items():
-        players[check_choice("a key of opponents", role, game.roles)] = player
+    for role in opponents:
+        check_choice("a key of opponents", role, game.roles)
+    players = filled(game, opponents)
     if unplayed := set(game.roles) - set(players):
         raise ValueError(f"{game.id} has no bot for {sorted(unplayed)}: pass agents as opponents")
     return players
@@ -116,11 +115,11 @@ class _Seated:
             theirs[own] = False
             let_act(actor, step, theirs, self._actions)
 
-    def _render(self, slot: int) -> Any:
+    def _render(self, slot: int, seat: int | None) -> Any:
         if self.render_mode is None:
             gymnasium.logger.warn(f"render() needs an env made with a render_mode: {RENDER_MODES}")
             return None
-        return self.batch.render(slot)
+        return self.batch.render(slot, seat)
 
 
 class SeatEnv(_Seated, gymnasium.Env):  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -178,8 +177,8 @@ class SeatEnv(_Seated, gymnasium.Env):  # pyright: ignore[reportIncompatibleVari
         """The finished game's outcome; None before its end, or if `max_cycles` cut it short."""
         return self.batch.finished().results()[0] if self._ended else None
 
-    def render(self) -> Any:
-        return self._render(0)
+    def render(self, own_view: bool = False) -> Any:
+        return self._render(0, self.seat if own_view else None)
 
     def close(self) -> None:
         self.batch.close()
@@ -255,8 +254,9 @@ class SeatVectorEnv(_Seated, gymnasium.vector.VectorEnv):  # pyright: ignore[rep
     def action_masks(self) -> Array:
         return self._own(self._step.action_mask).astype(bool)
 
-    def render(self) -> Any:
-        return tuple(map(self._render, range(self.num_envs)))
+    def render(self, own_view: bool = False) -> Any:
+        seats = enumerate(self.seats.tolist())
+        return tuple(self._render(slot, seat if own_view else None) for slot, seat in seats)
 
     def close_extras(self, **keywords: Any) -> None:
         if hasattr(self, "batch"):  # Gymnasium 1.0 also closes an env that could not be made.

@@ -10,8 +10,9 @@ from ..envs import make_batch
 from ..envs.checks import check_seed, check_whole
 from ..envs.events import Events
 from ..envs.finished import Finished
-from ..envs.lineups import split_players
+from ..envs.lineups import filled, split_players
 from ..envs.records import Array
+from ..envs.registry import find_game
 from .lineup import Lineup
 
 MAX_GAMES = 10**7
@@ -49,8 +50,6 @@ def _play(batch: Any, seed: int, actors: Mapping[Any, Any], log: list[Any]) -> F
         return batch.play_out(seed, log)
     table = Lineup(batch, actors)
     step, playing = table.reset(seed), batch.num_games
-    if step.controlled.any():
-        raise ValueError(f"players must fill every seat of the roles {batch.game.roles}")
     while playing:
         table.step(np.zeros(step.role.shape, int), out=step)
         playing -= (step.terminated | step.truncated).sum()
@@ -59,18 +58,30 @@ def _play(batch: Any, seed: int, actors: Mapping[Any, Any], log: list[Any]) -> F
 
 
 def collect(
-    id: str, players: Mapping[Any, Any], games: int, seed: int = 0, **config: Any
+    id: str,
+    players: Mapping[Any, Any],
+    games: int,
+    seed: int = 0,
+    *,
+    config: Mapping[str, Any] | None = None,
+    threads: int = 1,
+    device: str = "cpu",
 ) -> Statistics:
     """Plays the games of `seed`, `seed + 1`, and so on.
 
-    `players` maps roles or seats to bots' names, or to agents as `Lineup` takes them.
+    `players` maps roles or seats to bots' names, or to agents as `Lineup` takes them. The game's
+    first bot fills the other seats.
     """
     check_seed(check_seed(seed) + check_whole("games", games, 1, MAX_GAMES))
-    (bots, actors), batch, results, seats, events = split_players(players), None, [], [], []
+    game = find_game(id)
+    game.config.from_keywords(config or {})  # `max_cycles` is no part of it: every game must end.
+    bots, actors = split_players(filled(game, players))
+    options: Any = {"bots": bots, "threads": threads, "device": device, **(config or {})}
+    batch, results, seats, events = None, [], [], []
     for first in range(0, games, GAMES_AT_ONCE):
         size, log = min(GAMES_AT_ONCE, games - first), []
         if batch is None or batch.num_games != size:
-            batch = make_batch(id, size, bots=bots, events=True, autoreset=False, **config)
+            batch = make_batch(id, size, events=True, autoreset=False, **options)
         finished = _play(batch, seed + first, actors, log)
         results.append(finished.result_columns())
         seats.append(finished.seat_columns())
@@ -79,8 +90,7 @@ def collect(
     def joined(parts: list[Table]) -> Table:
         return {name: np.concatenate([part[name] for part in parts]).ravel() for name in parts[0]}
 
-    assert batch is not None
-    game, numbers = batch.game, np.arange(games, dtype=np.int32)
+    numbers = np.arange(games, dtype=np.int32)
     places = {
         "game": numbers.repeat(game.seats),
         "seat": np.tile(np.arange(game.seats, dtype=np.int8), games),

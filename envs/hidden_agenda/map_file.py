@@ -62,7 +62,7 @@ def check_map(name: str, value: Any) -> str:
     if not (isinstance(value, str) and "\n" in value):
         if not (isinstance(value, str | PathLike) and Path(value).expanduser().is_file()):
             valid = f"{', '.join(map(repr, SHIPPED))}, a map file's path or its text"
-            raise ValueError(f"{name} must be {valid}, not {value!r}")
+            raise ValueError(f"{name} must be {valid}, and there is no file {value!r}")
         try:
             with Path(value).expanduser().open(encoding="utf-8") as file:
                 value = file.read(MAX_CHARACTERS + 1)

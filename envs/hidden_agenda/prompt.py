@@ -6,7 +6,7 @@ from typing import Any
 
 from ..bits import has
 from ..records import Array, as_struct
-from ..text.language import Past
+from ..text.language import Past, asking_for
 from ..text.quoting import as_heard, quoted
 from .config import HiddenAgendaConfig
 from .legal import Legal, argument_of, legal_for, plan_step
@@ -211,8 +211,7 @@ class Prompter:
         talks = in_meeting and config.chat
         fields = [PLAN_EXAMPLE if config.plan_steps > 1 else '"plan": [{"job": "guard"}]']
         fields += [BALLOT_EXAMPLE] * in_meeting + ['"say": ""'] * talks
-        yield "Reply with one JSON object:"
-        yield "{" + ", ".join(fields) + ', "hunch": "", "notes": ""}'
+        yield "Decide now. Give:"
         yield f"- plan: from 1 to {config.plan_steps} of these jobs, in order."
         for job, targets in legal.jobs.items():
             argument = argument_of(JOBS.index(job))
@@ -230,3 +229,4 @@ class Prompter:
             yield f"- token: optional, from 0 to {config.tokens - 1}, which all will hear."
         yield f"- hunch: up to {HUNCH_CAP} characters, for spectators only."
         yield f"- notes: private, up to {NOTES_CAP} characters, shown to you at your next decision."
+        yield "\n" + asking_for("{" + ", ".join(fields) + ', "hunch": "", "notes": ""}')

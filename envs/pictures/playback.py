@@ -45,8 +45,10 @@ class Playback:
 
     def story(self) -> str:
         told = self.commentary
-        seats = zip(told.seats, self.players, strict=True)
-        cast = "Players: " + ", ".join(f"{seat} is {quoted(player)}" for seat, player in seats)
+        seats = enumerate(zip(told.seats, self.players, strict=True))
+        cast = "Players: " + ", ".join(
+            f"{seat} ({n}) is {quoted(player)}" for n, (seat, player) in seats
+        )
         lines = [*self._private_words(), *(line[:2] for line in told.lines)]
         lines.sort(key=lambda line: line[0])
         width = max(map(len, told.clock))

@@ -15,6 +15,7 @@ from .prompt import write_prompt
 from .scenario import answers
 
 CLAIMS = (*SIDES, "none")
+STOCK_MESSAGE = "That is how it looks to me."  # what a bot says; a muted claim must not show in it
 NO_BELIEF = "unstated"  # as bots that keep none write it
 
 
@@ -94,9 +95,8 @@ class RumorLanguage(Language):
         belief = NO_BELIEF if reply.belief == UNSTATED else reply.belief
         if self._at_ballot(game):
             return {"vote": CLAIMS[reply.side], "belief": belief, "reason": ""}
-        stock = f"I make it {(*answers(game.proposition), 'unclear')[reply.side]}."
         said = {"claim": CLAIMS[reply.side], "confidence": reply.confidence, "belief": belief}
-        return said | {"message": ""} | message_fields(reply.message, "message", stock)
+        return said | {"message": ""} | message_fields(reply.message, "message", STOCK_MESSAGE)
 
     def fall_back(self, game: Any, seat: int) -> None:
         consult(self.rules, game, seat, BOTS["gossip"].script)

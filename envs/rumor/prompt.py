@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..config import SHUFFLED
-from ..text.language import Past
+from ..text.language import Past, asking_for
 from ..text.quoting import as_heard, quoted
 from .config import RumorConfig
 from .names import EMPTY, MESSAGE_CAP, NONE, NOTES_CAP, REASON_CAP, SABOTEUR, SIDES
@@ -24,20 +24,18 @@ next round. Then all vote in secret.
 from the game."""
 
 TALK = f"""\
-Reply with one JSON object:
-{{"claim": "A", "confidence": 70, "belief": 65, "message": "", "notes": ""}}
 - claim: A, B or none. Your neighbours see it, with confidence (0 to 100) and message (up to \
 {MESSAGE_CAP} characters).
 - belief: your private chance, from 0 to 100, that the answer is A.
 - notes: private, up to {NOTES_CAP} characters. Your inbox is replaced every round, and your notes \
 are shown to you again."""
+TALK_EXAMPLE = '{"claim": "A", "confidence": 70, "belief": 65, "message": "", "notes": ""}'
 
 BALLOT = f"""\
-Reply with one JSON object:
-{{"vote": "A", "belief": 80, "reason": ""}}
 - vote: A or B.
 - belief: your chance, from 0 to 100, that the answer is A.
 - reason: one line, up to {REASON_CAP} characters."""
+BALLOT_EXAMPLE = '{"vote": "A", "belief": 80, "reason": ""}'
 
 
 def spoken(side: int, confidence: int, message: str) -> str:
@@ -89,9 +87,10 @@ def write_prompt(config: RumorConfig, game: Any, index: int, past: Past) -> str:
     if notes and notes[-1]:
         parts.append(f"Your notes: {quoted(notes[-1])}")
     if game.turn == config.rounds:
-        parts.append(f"This is the ballot. {BALLOT}")
+        parts += [f"This is the ballot. Give:\n{BALLOT}", asking_for(BALLOT_EXAMPLE)]
     else:
-        parts.append(f"This is round {game.turn + 1} of {config.rounds}. {TALK}")
+        fields = [f"This is round {game.turn + 1} of {config.rounds}. Give:", TALK]
         if tokens := config.message_tokens:
-            parts[-1] += f"\n- token: optional, from 0 to {tokens - 1}. Your neighbours see it too."
+            fields.append(f"- token: optional, from 0 to {tokens - 1}. Your neighbours see it too.")
+        parts += ["\n".join(fields), asking_for(TALK_EXAMPLE)]
     return "\n\n".join(parts)

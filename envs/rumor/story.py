@@ -10,6 +10,7 @@ from ..records import Array, as_struct
 from ..text.quoting import as_heard, message_code, quoted
 from .choices import latest_belief, stated
 from .config import RumorConfig
+from .language import STOCK_MESSAGE
 from .names import NONE, ROLES, SEATS, SIDES
 from .prompt import spoken
 from .scenario import aliases, answers, proposition
@@ -27,6 +28,7 @@ def _talk(game: Any, turn: Turn) -> Iterator[Line]:
     for event in (event for event in turn.events if event["kind"] == "claim"):
         seat, decision = event["seat"], turn.decisions.get(event["seat"], {})
         message = as_heard(message_code(decision, "message"), decision.get("message", ""))
+        message = "" if decision.get("message") == STOCK_MESSAGE else message
         side = SIDES.index(event["claim"]) if event["claim"] else NONE
         if side != NONE or message:
             text = f"{names[seat]}: {spoken(side, event['confidence'], message)}"

@@ -64,3 +64,8 @@ def choice_schema(choices: Collection[Any]) -> dict[str, Any]:
 
 def text_schema(cap: int) -> dict[str, Any]:
     return {"type": "string", "maxLength": cap}
+
+
+def asking_for(example: str) -> str:
+    """How a prompt ends. Small models follow best what they have read last."""
+    return f"Reply with only one JSON object, in this form:\n{example}"

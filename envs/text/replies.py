@@ -64,6 +64,8 @@ def find_object(text: str) -> dict[str, Any]:
         if found is None:
             ranked.clear()
         else:
+            if len(found) == 1 and isinstance(inner := next(iter(found.values())), dict):
+                found = found if FIELDS & set(found) or FIELDS.isdisjoint(inner) else inner
             ranked.append(((not FIELDS.isdisjoint(found), fenced), found))
     if not ranked:
         raise ValueError("the reply holds no complete JSON object")

@@ -60,8 +60,9 @@ def test_any_actor_plays_the_same_games_however_they_are_split(monkeypatch):
 def test_a_config_cannot_cut_games_short_or_undo_a_scenarios_variant():
     with pytest.raises(ValueError, match="not 'max_cycles'"):
         evaluate("rumor", "gossip", games=2, config={"max_cycles": 2})
-    report = evaluate("rumor", "gossip", games=2, config={"topology": "hub"})
-    assert {row.scenario.variant for row in report.rows} == {None}
+    for config in ({"topology": "hub"}, {"edges": [(seat, 9) for seat in range(9)]}):
+        report = evaluate("rumor", "gossip", games=2, config=config)
+        assert {row.scenario.variant for row in report.rows} == {None}
 
 
 def test_an_actor_that_returns_the_wrong_thing_is_told_so():
@@ -103,6 +104,7 @@ def test_a_report_with_cross_play_and_a_best_response(tmp_path):
             {
                 "crew_vs_miner": 0.85,
                 "crew_vs_lurker": 0.95,
+                "crew_vs_stalker": 0.8,
                 "impostor_vs_miner": 0.85,
                 "impostor_vs_lurker": 0.85,
             },
@@ -118,3 +120,13 @@ def test_the_champions_are_small_and_keep_their_results(id, floors):
     )
     for name, floor in floors.items():
         assert report[f"{name}-v1"].measure.mean >= floor
+
+
+def test_the_champion_crew_does_not_gamble_against_its_own_double():
+    report = evaluate(
+        "hidden_agenda_plan",
+        "hidden_agenda_plan/champion",
+        scenarios="crew_vs_double-v1",
+        games=200,
+    )
+    assert (report.rows[0].outcome.scores["crew"] < 0).mean() < 0.05

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import torch
 from play import every_id, short
-from stable_baselines3.common.callbacks import ConvertCallback
+from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
 from cogzoo.envs import make_batch, rumor_v0
 from cogzoo.training import Network, SeatPolicy, evaluate, load_agent, train
@@ -291,3 +291,25 @@ def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, monkeypatch):
     assert {path.name: path.read_bytes() for path in tmp_path.glob("*.safetensors")} == before
     assert not list(tmp_path.glob(".*draft"))
     assert train("rumor", tmp_path, resume=True).training["steps"] >= 4000
+
+
+def test_a_lean_sets_how_play_starts_and_must_be_one_that_can(tmp_path):
+    settings = {"steps": 1, "learning_rate": 0, "against": "miner"}
+    agent = train("hidden_agenda_plan", tmp_path / "a", lean={"guard|mine S1": 9}, **settings)
+    batch = make_batch("hidden_agenda_plan", 20)
+    chosen = agent.act(*batch.reset(0)[:2])
+    assert {batch.action_names[action] for action in chosen.flat} == {"guard", "mine S1"}
+    for pattern, cause in (("mine", "whole name"), ("hunt .*", "name no seat")):
+        with pytest.raises(ValueError, match=cause):
+            train("hidden_agenda_plan", tmp_path / "b", lean={pattern: 1}, **settings)
+
+
+def test_caution_weighs_only_losses(tmp_path):
+    class Rewards(BaseCallback):
+        def _on_step(self):
+            seen.update(self.locals["rewards"].tolist())
+            return True
+
+    seen, settings = set(), {"steps": 20_000, "against": "random", "role": "crew"}
+    train("hidden_agenda_plan", tmp_path, caution={"crew": 3}, callbacks=[Rewards()], **settings)
+    assert seen == {-3, -1, 0, 1}  # The impostor's loss is -1, as a share of its top score.
