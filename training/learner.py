@@ -122,5 +122,8 @@ def train_attacker(
     )
     if start is not None:
         load_weights(network_of(model), weights_of(start.network))
+    else:
+        for pattern, logit in settings.lean.items():
+            network_of(model).lean_toward(pattern, logit)
     model.learn(steps, callback=callback, log_interval=None)  # pyright: ignore[reportArgumentType]
     return Agent(network_of(model), batch.game.id, {"steps": model.num_timesteps}, seed)

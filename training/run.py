@@ -31,13 +31,14 @@ def _check_against_the_env(id: str, settings: Settings, parts: Parts, is_new: bo
     if settings.device == "cpu":
         rows = settings.num_games * env.num_seats * (settings.rollout_steps + 2)
         check_memory("a rollout", 4 * rows * prod(env.observation_shape))
-    patterns = [("lean", pattern, "action_names") for pattern in settings.lean]
+    leanings = settings.lean | settings.for_exploiters().lean
+    patterns = [("lean", pattern, "action_names") for pattern in leanings]
     for key, pattern, names in [*patterns, ("ignore", settings.ignore or ".*", "feature_names")]:
         if not matching(getattr(env, names), pattern).any():
             hint = f"a pattern must match a whole name, as {pattern + '.*'!r} might"
             raise ValueError(f"{pattern!r} in {key} matches none of {id}'s {names}: {hint}")
     plain = group(env.action_names, env.game.study.symmetry.peers).common
-    for pattern in settings.lean:
+    for pattern in leanings:
         if np.delete(matching(env.action_names, pattern), plain).any():
             raise ValueError(f"{pattern!r} in lean must match only actions that name no seat")
     built_in = {*env.game.bots, *env.game.study.disguises}

@@ -198,7 +198,7 @@ class Session(BaseCallback):
             self._frozen_copy(name),
             role,
             settings.exploiter_steps,
-            settings,
+            settings.for_exploiters(),
             hashed_seed(self.seed, name),
             start,
             ConvertCallback(count),

@@ -16,6 +16,7 @@ from ..envs.threads import MAX_THREADS
 
 MAX_STEPS = 10**15
 DEFAULT_MINUTES = 3.0
+EXPLOITERS_OWN = ("lean", "caution", "learning_rate", "entropy", "final_entropy", "gae_lambda")
 GPU_SCALE = 32  # A GPU needs larger batches to be kept busy.
 
 
@@ -51,7 +52,7 @@ def _pattern(name: str, value: Any) -> str:
 
 def _table(name: str, value: Any) -> dict[str, Any]:
     if not isinstance(value, Mapping | None):
-        raise ValueError(f"{name} must map the game's keywords to values, not {value!r}")
+        raise ValueError(f"{name} must map keywords to values, not {value!r}")
     return dict(value or {})
 
 
@@ -86,6 +87,7 @@ class Settings(Validated):
     exploiter_steps: int = setting(1_000_000, partial(_check_steps, low=0))
     exploiter_roles: tuple[str, ...] = setting((), _names)
     exploiter_life: int = whole(4, 1, 1000)
+    exploiter: dict[str, Any] = setting(None, _table)
 
     width: int = whole(96, 1, 4096)
     peer_width: int = whole(32, 1, 1024)
@@ -121,6 +123,7 @@ class Settings(Validated):
         if values.get("bf16") is None:
             values["bf16"] = on_gpu or get_host_cpu_features().get("avx512bf16", False)
         settings = cls(**values)
+        settings.for_exploiters()
         if settings.steps and settings.minutes:
             raise ValueError("give steps or minutes, not both")
         if settings.self_share + settings.pool_share > 1:
@@ -129,6 +132,12 @@ class Settings(Validated):
             for role in getattr(settings, key):
                 check_choice(key, role, game.roles)
         return replace(settings, config=game.config.in_place_of(settings.config))
+
+    def for_exploiters(self) -> Self:
+        for key in self.exploiter:
+            check_choice("a key of exploiter", key, EXPLOITERS_OWN)
+        own: Any = {"lean": {}, **self.exploiter}
+        return replace(self, **own)
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
