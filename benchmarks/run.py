@@ -51,7 +51,7 @@ def hardware() -> str:
     return f"{model}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
 
 
-def measure(peers_python: str) -> None:
+def measure(peers_python: str, only: list[str] | None) -> None:
     def peers() -> Any:
         output = subprocess.check_output([peers_python, HERE / "peers.py"])
         return json.loads(output.splitlines()[-1])  # JaxMARL prints as it loads.
@@ -83,8 +83,9 @@ def measure(peers_python: str) -> None:
         "learners": (2, lambda: [learners.time_learners(id) for id in trained]),
         "footprint": (2, lambda: [footprint.measure_footprint(id) for id in GAMES]),
     }
-    results: dict[str, Any] = {"hardware": hardware()}
-    for name, (cores, part) in parts.items():
+    results: dict[str, Any] = json.loads(RESULTS.read_text()) if only else {"hardware": hardware()}
+    for name in only or parts:
+        cores, part = parts[name]
         with on_cores(cores):
             seconds = batches.timed(lambda name=name, part=part: results.update({name: part()}))
         RESULTS.write_text(json.dumps(results, indent=1))
@@ -96,7 +97,8 @@ if __name__ == "__main__":
     parser.add_argument(
         "--peers", metavar="PYTHON", help="without it, the last run is written again"
     )
-    if peers_python := parser.parse_args().peers:
+    parser.add_argument("--only", nargs="+", metavar="PART", help="keep the rest of the last run")
+    if (arguments := parser.parse_args()).peers:
         RESULTS.parent.mkdir(exist_ok=True)
-        measure(peers_python)
+        measure(arguments.peers, arguments.only)
     print(write_page(json.loads(RESULTS.read_text())))

@@ -20,7 +20,9 @@ CHANNELS = [
 ]
 
 with TemporaryDirectory() as run:
-    agent = train("rumor", run, steps=STEPS, role="honest", against="gossip", config=TABLE)
+    agent = train(
+        "rumor", run, steps=STEPS, role="honest", against="gossip", config=TABLE, threads=1
+    )
 
 for channel in CHANNELS:
     scenario, games = "honest_vs_gossip-v1", min(20_000, STEPS // 100)

@@ -1,7 +1,7 @@
 """A third game, in one file. From this folder: cogzoo train odd_one_out:odd_one_out --out RUN
 
-Four seats know a secret colour, and one does not. All name a colour at once, then vote. The
-insiders win if most votes fall on the outsider, and otherwise the outsider does.
+Four seats know a secret colour, and one does not. All name a colour at once, see who agreed,
+and vote. The insiders win if most votes fall on the outsider; otherwise the outsider does.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from cogzoo.envs.config import Config, whole
 from cogzoo.envs.game import CALLER, Bot, Game, GameState, Setup
 from cogzoo.envs.records import U8, Record, dtype_of
 from cogzoo.envs.registry import register
+from cogzoo.envs.study import Study
 
 SEATS, ROLES, NAMING, VOTING = 5, ("insider", "outsider"), 0, 1
 
@@ -74,9 +75,9 @@ def mask(rules, game, seat, out):
 def observe(rules, game, seat, out):
     """All that a seat may know, and nothing else."""
     out[0], out[1], out[2 + seat] = game.role[seat], game.turn, 1
-    out[2 + SEATS + game.secret] = game.role[seat] == 0
+    out[2 + 2 * SEATS + game.secret] = game.role[seat] == 0
     for other in range(SEATS if game.turn == VOTING else 0):
-        out[2 + SEATS + (other + 1) * rules.colours + game.named[other]] = 1
+        out[2 + SEATS + other] = game.named[other] != game.named[seat]
 
 
 @compiled
@@ -103,8 +104,8 @@ def consult(rules, game, seat, script):
 
 def setup(config):
     seats, colours = [f"seat_{n}" for n in range(SEATS)], range(config.colours)
-    features = ["outsider", "voting", *(f"is.{seat}" for seat in seats)]
-    features += [f"{who}.colour_{n}" for who in ["secret", *seats] for n in colours]
+    features = ["outsider", "voting", *(f"{fact}.{s}" for fact in ("is", "differs") for s in seats)]
+    features += [f"secret.colour_{n}" for n in colours]
     return Setup(
         rules=np.array([(config.colours,)], dtype_of(Rules)),
         action_names=("wait", *(f"name {n}" for n in colours), *(f"vote {s}" for s in seats)),
@@ -129,6 +130,7 @@ env, parallel_env = register(
         consult=consult,
         mask=mask,
         write_state=write_state,
+        study=Study(settings={"rollout_steps": 2, "num_games": 256}),
     )
 )
 

@@ -21,6 +21,8 @@ if __name__ == "__main__":
         )
     )
     with TemporaryDirectory() as run:
-        impostor = train("hidden_agenda_plan", run, steps=20_000, role="impostor", against=homebody)
+        impostor = train(
+            "hidden_agenda_plan", run, steps=20_000, role="impostor", against=homebody, threads=1
+        )
     players = {"homebody": homebody, "learner": impostor}
     print(evaluate("hidden_agenda_plan", players, scenarios="crew_vs_lurker-v1", games=50))

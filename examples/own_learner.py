@@ -59,7 +59,16 @@ class Quiz(BaseCallback):
 
 quiz = Quiz()
 with TemporaryDirectory() as run:
-    train(ID, run, steps=STEPS, role="crew", against="mimic", policy=Guesser, callbacks=[quiz])
+    train(
+        ID,
+        run,
+        steps=STEPS,
+        role="crew",
+        against="mimic",
+        policy=Guesser,
+        callbacks=[quiz],
+        threads=1,
+    )
 
 accuracy = {meeting: right.mean() for meeting, right in quiz.right.items() if len(right) >= 30}
 for meeting, share in accuracy.items():

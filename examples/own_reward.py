@@ -22,7 +22,13 @@ def piecework(happened):
 for name, wrappers in (("plain", []), ("shaped", [lambda batch: Shaping(batch, piecework)])):
     with TemporaryDirectory() as run:
         crew = train(
-            "hidden_agenda_plan", run, steps=STEPS, role="crew", against="mimic", wrappers=wrappers
+            "hidden_agenda_plan",
+            run,
+            steps=STEPS,
+            role="crew",
+            against="mimic",
+            wrappers=wrappers,
+            threads=1,
         )
     results = collect("hidden_agenda_plan", {"crew": crew, "impostor": "mimic"}, games=200).results
     print(f"{name}: {results['deposits'].mean():.1f} deposits a game")

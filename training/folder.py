@@ -13,7 +13,7 @@ from .settings import Settings
 
 VERSION = 1
 RUN, LOCK = "run.json", ".lock"
-AS_WRITTEN = ("ignore", "lean", "map")
+AS_WRITTEN = ("ignore", "ignore_unless", "lean", "map")
 BUDGET = ("steps", "minutes")
 
 

@@ -47,6 +47,7 @@ def blueprint_for(batch: Batch, settings: Settings) -> Blueprint:
         observation_shape=batch.observation_shape,
         symmetry=batch.game.study.symmetry,
         ignore=settings.ignore,
+        ignore_unless=settings.ignore_unless or "",
         width=settings.width,
         peer_width=settings.peer_width,
         critic_names=critic_names(batch) if settings.central_critic else (),

@@ -30,6 +30,7 @@ class Blueprint:
     peer_width: int
     critic_names: tuple[str, ...] = ()  # numbers after each observation that only the value reads
     ignore: str = ""  # a pattern: the features that the network does not read
+    ignore_unless: str = ""  # a feature, 0 or 1: where it is 1, the network reads them all
 
 
 def _code(layer: nn.Linear, peers: Tensor, context: Tensor) -> Tensor:
@@ -213,7 +214,11 @@ class Network(nn.Module):
         """The logits, and the body's output, of `plan.width` numbers, for flat observations."""
         seen = self._from_own_side(observation, self.signed, observation)
         if self.plan.ignore:
-            seen = (seen.view(len(seen), len(self.heeded), -1) * self.heeded[:, None]).flatten(1)
+            planes, heeded = seen.view(len(seen), len(self.heeded), -1), self.heeded
+            if self.plan.ignore_unless:
+                unless = planes[:, self.plan.feature_names.index(self.plan.ignore_unless)]
+                heeded = torch.maximum(heeded, unless.amax(dim=1, keepdim=True))
+            seen = (planes * heeded[..., None]).flatten(1)
         features, peers = self.reader(seen)
         hidden = self.body(features)
         logits = self.chooser(hidden, peers)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..envs import make_batch
-from ..envs.checks import check_memory
+from ..envs.checks import check_choice, check_memory
 from ..envs.extras import require
 from ..envs.registry import find_game
 from ..wrappers.actors import fitted
@@ -37,6 +37,8 @@ def _check_against_the_env(id: str, settings: Settings, parts: Parts, is_new: bo
         if not matching(getattr(env, names), pattern).any():
             hint = f"a pattern must match a whole name, as {pattern + '.*'!r} might"
             raise ValueError(f"{pattern!r} in {key} matches none of {id}'s {names}: {hint}")
+    if settings.ignore_unless is not None:
+        check_choice("ignore_unless", settings.ignore_unless, env.feature_names)
     plain = group(env.action_names, env.game.study.symmetry.peers).common
     for pattern in leanings:
         if np.delete(matching(env.action_names, pattern), plain).any():

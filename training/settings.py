@@ -93,6 +93,7 @@ class Settings(Validated):
     peer_width: int = whole(32, 1, 1024)
     start: str | None = _optional(_agent_name)
     ignore: str = setting("", _pattern)
+    ignore_unless: str | None = _optional(_pattern)
     lean: dict[str, float] = setting(None, partial(_numbers, low=-100))
     central_critic: bool = flag(False)
 

@@ -313,3 +313,13 @@ def test_caution_weighs_only_losses(tmp_path):
     seen, settings = set(), {"steps": 20_000, "against": "random", "role": "crew"}
     train("hidden_agenda_plan", tmp_path, caution={"crew": 3}, callbacks=[Rewards()], **settings)
     assert seen == {-3, -1, 0, 1}  # The impostor's loss is -1, as a share of its top score.
+
+
+def test_only_one_role_may_be_made_to_ignore_features(tmp_path):
+    settings = {"ignore": r"own\.x", "ignore_unless": "own.impostor"}
+    agent = train("hidden_agenda_plan", tmp_path, steps=1, against="miner", **settings)
+    step = make_batch("hidden_agenda_plan").reset(0)
+    seen = torch.from_numpy(step.observation[0])
+    moved = seen + torch.tensor([name == "own.x" for name in agent.feature_names])
+    changed = (agent.network.logits(seen) != agent.network.logits(moved)).any(dim=1)
+    assert changed.tolist() == step.role[0].astype(bool).tolist()
