@@ -12,6 +12,7 @@ from ..envs import Batch, make_batch
 from ..envs.seeds import hashed_seed
 from ..wrappers.actors import Actor, fitted
 from .agent import Agent, load_weights, weights_of
+from .imitation import Teachers
 from .network import Blueprint, Network
 from .parts import NO_PARTS, Parts
 from .policy import SeatPolicy
@@ -74,6 +75,7 @@ def build_learner(
         central_critic=settings.central_critic,
         team_credit=settings.team_credit,
         caution=settings.caution,
+        teachers=Teachers(settings.teachers, batch.game.roles) if settings.teachers else None,
         bf16=bool(settings.bf16),
         learning_rate=lambda left: (
             settings.learning_rate * max(remaining(left), FINAL_LEARNING_RATE)

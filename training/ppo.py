@@ -19,6 +19,7 @@ from ..envs.checks import check_choice
 from ..envs.records import Array
 from ..wrappers.sb3 import BatchVecEnv
 from .decisions import Decisions, Minibatch, as_tensor
+from .imitation import Teachers
 from .masking import log_probabilities, probabilities, sample
 from .network import ROW_MULTIPLE, rows_at_once
 from .policy import SeatPolicy
@@ -41,6 +42,7 @@ class LeanPPO(MaskablePPO):
         team_credit: float = 0.0,
         caution: Mapping[str, float] | None = None,
         entropy_schedule: Schedule | None = None,
+        teachers: Teachers | None = None,
         **keywords: Any,
     ) -> None:
         self.tables, self.central_critic, self.bf16 = tables, central_critic, bf16
@@ -60,6 +62,8 @@ class LeanPPO(MaskablePPO):
         self.carries = (self.carries,) if isinstance(self.carries, str) else self.carries
         for name in self.carries:
             check_choice("what a policy carries", name, CARRIED)
+        self.teachers = teachers
+        self.carries = {*self.carries, *(teachers.carries if teachers else ())}
         self.decisions = Decisions(
             self.n_envs,
             self.n_steps,
@@ -187,6 +191,8 @@ class LeanPPO(MaskablePPO):
         with torch.no_grad():
             drift = (ratio - 1 - log_ratio).mean(), (ratio != clipped).float().mean()
             statistics = torch.stack([policy_loss, value_loss, entropy_loss, *drift])
+        if self.teachers:
+            return self.teachers.loss(data, log_probs), statistics
         return policy_loss + self.ent_coef * entropy_loss + self.vf_coef * value_loss, statistics
 
     def train(self) -> None:

@@ -48,6 +48,11 @@ def _check_against_the_env(id: str, settings: Settings, parts: Parts, is_new: bo
         name for _, name in fixed_opponents(env.game, settings, parts.opponents)
     } - built_in:
         fitted(load_player(env.game, parts.opponents.get(name, name)), env)
+    for name in settings.teachers.values():
+        from .agent import load_agent
+
+        if fitted(teacher := load_agent(name), env) is not teacher:
+            raise ValueError(f"the teacher {name} must have been trained with this config")
     if settings.start and is_new:
         from .agent import load_agent
         from .policy import SeatPolicy

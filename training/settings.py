@@ -43,6 +43,10 @@ def _agent_name(name: str, value: Any) -> str:
     return str(value)
 
 
+def _agents_by_role(name: str, value: Any) -> dict[str, str]:
+    return {role: _agent_name(name, agent) for role, agent in _table(name, value).items()}
+
+
 def _pattern(name: str, value: Any) -> str:
     try:
         return re.compile(value).pattern
@@ -92,6 +96,7 @@ class Settings(Validated):
     width: int = whole(96, 1, 4096)
     peer_width: int = whole(32, 1, 1024)
     start: str | None = _optional(_agent_name)
+    teachers: dict[str, str] = setting(None, _agents_by_role)
     ignore: str = setting("", _pattern)
     ignore_unless: str | None = _optional(_pattern)
     lean: dict[str, float] = setting(None, partial(_numbers, low=-100))
@@ -125,6 +130,8 @@ class Settings(Validated):
             values["bf16"] = on_gpu or get_host_cpu_features().get("avx512bf16", False)
         settings = cls(**values)
         settings.for_exploiters()
+        if settings.teachers and set(settings.teachers) != set(game.roles):
+            raise ValueError(f"teachers must name an agent for each of {game.roles}")
         if settings.steps and settings.minutes:
             raise ValueError("give steps or minutes, not both")
         if settings.self_share + settings.pool_share > 1:
@@ -137,7 +144,7 @@ class Settings(Validated):
     def for_exploiters(self) -> Self:
         for key in self.exploiter:
             check_choice("a key of exploiter", key, EXPLOITERS_OWN)
-        own: Any = {"lean": {}, **self.exploiter}
+        own: Any = {"lean": {}, "teachers": {}, **self.exploiter}
         return replace(self, **own)
 
     def as_dict(self) -> dict[str, Any]:

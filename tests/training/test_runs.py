@@ -323,3 +323,20 @@ def test_only_one_role_may_be_made_to_ignore_features(tmp_path):
     moved = seen + torch.tensor([name == "own.x" for name in agent.feature_names])
     changed = (agent.network.logits(seen) != agent.network.logits(moved)).any(dim=1)
     assert changed.tolist() == step.role[0].astype(bool).tolist()
+
+
+def test_each_role_comes_to_play_as_its_teacher(tmp_path):
+    def leaning(action):
+        folder = tmp_path / action
+        train("rumor", folder, steps=1, learning_rate=0, against="herd", lean={action: 20})
+        return folder
+
+    teachers = {"honest": leaning("silence"), "saboteur": leaning("claim . 50")}
+    agent = train(
+        "rumor", tmp_path / "pupil", steps=150_000, against="herd", teachers=teachers, threads=1
+    )
+    batch = make_batch("rumor", 20)
+    step = batch.reset(0)
+    chosen = np.array(batch.action_names)[agent.act(*step[:2], deterministic=True)]
+    assert set(chosen[step.role == 0]) == {"silence"}
+    assert set(chosen[step.role == 1]) == {"claim A 50", "claim B 50"}
