@@ -130,7 +130,7 @@ env, parallel_env = register(
         consult=consult,
         mask=mask,
         write_state=write_state,
-        study=Study(settings={"rollout_steps": 2, "num_games": 256}),
+        study=Study(settings={"rollout_steps": 2}, first_logits={"name 0": 3}),  # a common start
     )
 )
 

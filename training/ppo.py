@@ -84,6 +84,7 @@ class LeanPPO(MaskablePPO):
         return [
             *super()._excluded_save_params(),
             "tables",
+            "teachers",
             "decisions",
             "_gain_weights",
             "_loss_weights",
