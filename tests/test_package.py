@@ -98,7 +98,7 @@ def test_a_third_game_gets_every_face_with_no_change_to_the_package(tmp_path):
     shutil.copy(source, tmp_path)
     assert python("odd_one_out.py", cwd=tmp_path).endswith("\n0 leaks\n")
     command = [Path(sys.executable).with_name("cogzoo"), "train", "odd_one_out:odd_one_out"]
-    report = python(*command, "--out=run", "--steps=3e5", "--threads=1", cwd=tmp_path)
+    report = python(*command, "--out=run", "--steps=1e6", "--threads=1", cwd=tmp_path)
     assert float(re.search(r"insider_vs_plain-v1 +\| met +\| (\S+)", report)[1]) > 0.6
 
 
