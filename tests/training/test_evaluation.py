@@ -104,7 +104,7 @@ def test_a_report_with_cross_play_and_a_best_response(tmp_path):
             {
                 "crew_vs_miner": 0.85,
                 "crew_vs_lurker": 0.95,
-                "crew_vs_stalker": 0.8,
+                "crew_vs_framer": 0.8,
                 "impostor_vs_miner": 0.85,
                 "impostor_vs_lurker": 0.85,
             },
