@@ -1,8 +1,7 @@
 """A third game, in one file. From this folder: cogzoo train odd_one_out:odd_one_out --out RUN
 
-Four seats know a secret colour, and one does not. All name a colour at once, see who agreed,
-and vote. The insiders win if most votes fall on the outsider; otherwise the outsider does.
-"""
+Four seats know a secret colour, and one does not. All name a colour at once, and the insiders
+see who missed. Each vote for the outsider then pays the insiders. Naming the secret pays too."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -59,7 +58,8 @@ def step(rules, game, actions, events):
             caught += game.role[game.choice[seat]]
     game.over, game.turn = game.turn == VOTING, VOTING
     for seat in range(SEATS if game.over else 0):
-        game.score[seat] = 1 if (caught > SEATS // 2) != game.role[seat] else -1
+        side = (2 * caught / SEATS - 1) * (-1 if game.role[seat] else 1)
+        game.score[seat] = 0.75 * side + 0.25 * (game.named[seat] == game.secret)
 
 
 @compiled
@@ -77,7 +77,7 @@ def observe(rules, game, seat, out):
     out[0], out[1], out[2 + seat] = game.role[seat], game.turn, 1
     out[2 + 2 * SEATS + game.secret] = game.role[seat] == 0
     for other in range(SEATS if game.turn == VOTING else 0):
-        out[2 + SEATS + other] = game.named[other] != game.named[seat]
+        out[2 + SEATS + other] = game.role[seat] == 0 and game.named[other] != game.secret
 
 
 @compiled
@@ -104,7 +104,7 @@ def consult(rules, game, seat, script):
 
 def setup(config):
     seats, colours = [f"seat_{n}" for n in range(SEATS)], range(config.colours)
-    features = ["outsider", "voting", *(f"{fact}.{s}" for fact in ("is", "differs") for s in seats)]
+    features = ["outsider", "voting", *(f"{fact}.{s}" for fact in ("is", "missed") for s in seats)]
     features += [f"secret.colour_{n}" for n in colours]
     return Setup(
         rules=np.array([(config.colours,)], dtype_of(Rules)),
@@ -130,7 +130,7 @@ env, parallel_env = register(
         consult=consult,
         mask=mask,
         write_state=write_state,
-        study=Study(settings={"rollout_steps": 2}, first_logits={"name 0": 3}),  # a common start
+        study=Study(settings={"rollout_steps": 2, "num_games": 256}),
     )
 )
 
