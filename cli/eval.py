@@ -8,6 +8,7 @@ from typing import Any
 from ..envs.extras import require
 from ..envs.files import unused_path, write_whole
 from ..envs.registry import find_game
+from ..envs.replay import check_recordable
 from ..envs.text.quoting import printable
 from ..training.evaluation import MODEL_GAMES, SCENARIO_SEED, evaluate
 from ..training.mixed import play_games
@@ -64,8 +65,8 @@ def _show_a_models_row(row: Row) -> None:
 def _run_scenarios(arguments: Namespace, shared: dict[str, Any]) -> None:
     if arguments.losses and not arguments.out:
         raise ValueError("--losses needs --out, a folder for the replays")
-    if arguments.losses and find_game(arguments.id, or_text=True).language is None:
-        raise ValueError(f"{arguments.id} cannot be recorded: its Game gives no `language`")
+    if arguments.losses:
+        check_recordable(find_game(arguments.id, or_text=True))
     if arguments.out or arguments.best_response:
         require("train")
     report = evaluate(

@@ -31,6 +31,11 @@ CHECKED = ("id", "config", "seed", "moves", "in_time")  # The players may be ren
 AnyPath = str | PathLike[str]
 
 
+def check_recordable(game: Game) -> None:
+    if game.language is None:
+        raise ValueError(f"{game.id} cannot be recorded: its Game gives no `language`")
+
+
 def check_names(names: Any, seats: int) -> tuple[str, ...]:
     is_list = isinstance(names, list | tuple) and len(names) == seats
     if not (is_list and all(isinstance(n, str) and n == verbatim(n, MAX_NAME) for n in names)):

@@ -18,9 +18,9 @@ from ..envs.seeds import hashed_seed
 from ..envs.study import role_score
 from ..envs.table import Table
 from ..envs.text.replies import verbatim
-from ..wrappers.actors import Actor, fitted, let_act, sole_actions
+from ..wrappers.actors import Actor, fitted, let_act, seed_player, sole_actions
 from .mixed import open_engine, play_games
-from .players import is_model, seed_player
+from .players import is_model
 from .report import Outcome
 from .settings import GPU_SCALE
 from .usage import Usage

@@ -13,13 +13,13 @@ from ..envs.engine import Engine
 from ..envs.game import Game
 from ..envs.lineups import Bots, filled, places, split_players
 from ..envs.registry import find_game
-from ..envs.replay import MAX_NAME, Replay
+from ..envs.replay import MAX_NAME, Replay, check_recordable
 from ..envs.seeds import hashed_seed
 from ..envs.table import Table
 from ..envs.text.replies import verbatim
-from ..wrappers.actors import fitted, let_act, sole_actions
+from ..wrappers.actors import fitted, let_act, seed_player, sole_actions
 from .parts import name_of
-from .players import is_model, load_player, seed_player
+from .players import is_model, load_player
 from .standings import Played, Standings
 from .usage import Usage
 
@@ -101,8 +101,7 @@ def play_games(
     name of one. The game's first bot fills the other seats. `on_game` gets each game as it ends.
     """
     game = find_game(id, or_text=True)
-    if game.language is None:
-        raise ValueError(f"{game.id} cannot be recorded: its Game gives no `language`")
+    check_recordable(game)
     check_seed(check_seed(seed) + check_whole("games", games, 1, MAX_GAMES) - 1)
     check_real("episode_timeout", episode_timeout, 0.001, 1e7)
     checked, given = game.config.from_keywords(config or {}), filled(game, players)

@@ -49,8 +49,3 @@ def load_player(game: Game, name: Any, seed: int | None = None) -> Any:
     from .agent import load_agent
 
     return load_agent(folder, seed)
-
-
-def seed_player(player: Any, seed: int) -> None:
-    if callable(own := getattr(player, "seed", None)):
-        own(seed)

@@ -21,6 +21,11 @@ class Actor(Protocol):
         ...
 
 
+def seed_player(player: Any, seed: int) -> None:
+    if callable(own := getattr(player, "seed", None)):
+        own(seed)
+
+
 class ByName:
     """A function of one seat's features by name, and of its legal actions' names."""
 
@@ -51,8 +56,7 @@ class WithoutTokens:
         self.actions = len(actor.action_names)  # Tokens' actions come after all the others.
 
     def seed(self, seed: int) -> None:
-        if callable(own := getattr(self.actor, "seed", None)):
-            own(seed)
+        seed_player(self.actor, seed)
 
     def act(self, observation: Array, action_mask: Array) -> Array:
         known = action_mask[:, : self.actions]

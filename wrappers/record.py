@@ -9,7 +9,7 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 
 from ..envs.files import unused_path
-from ..envs.replay import Replay, check_names
+from ..envs.replay import Replay, check_names, check_recordable
 from .forms import Wrapper
 
 
@@ -27,8 +27,7 @@ class Record(Wrapper):
         players: Sequence[str] | None = None,
     ) -> None:
         super().__init__(env)
-        if env.game.language is None:
-            raise ValueError(f"{env.game.id} cannot be recorded: its Game gives no `language`")
+        check_recordable(env.game)
         self.folder = None if folder is None else Path(folder).expanduser()
         self.players = None if players is None else check_names(players, env.game.seats)
         self._is_saved = True
