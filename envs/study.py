@@ -47,6 +47,15 @@ class Symmetry:
 
 
 @dataclass(frozen=True)
+class Pounce:
+    """Once `features` add up to `total`, one of `actions` is taken whenever any is legal."""
+
+    features: str  # a pattern
+    total: float
+    actions: str  # a pattern
+
+
+@dataclass(frozen=True)
 class Disguise:
     """An opponent made of the agent itself, which is shown altered observations."""
 
@@ -54,6 +63,15 @@ class Disguise:
     factors: Mapping[str, float]  # by patterns of feature names
     closed: str = ""  # a pattern: the actions that it never chooses
     slips: float = 0.0  # the chance that it takes any legal action instead
+    pounce: Pounce | None = None
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Two actions that guess a secret: the first is right when it is 1, and the second when -1."""
+
+    secret: str  # a part of `state()`
+    actions: tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -69,4 +87,5 @@ class Study:
     first_logits: Mapping[str, float] = field(default_factory=dict)
     """A new network's leanings, by patterns of actions' names. The first side is the seat's own."""
     disguises: Mapping[str, Disguise] = field(default_factory=dict)
+    guess: Guess | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)  # the trainer's defaults

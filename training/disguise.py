@@ -5,7 +5,7 @@ import numpy as np
 from ..envs.arrays import beside
 from ..envs.face import Face
 from ..envs.records import Array
-from ..envs.study import Disguise
+from ..envs.study import Disguise, Pounce
 from ..wrappers.actors import Actor, choices
 from .symmetry import matching
 
@@ -20,13 +20,21 @@ class Disguised:
         self.actor, self.open = actor, ~matching(env.action_names, disguise.closed)
         self.factors = factors.reshape(-1, *[1] * (len(env.observation_shape) - 1))
         self.slips, self.generator = disguise.slips, np.random.default_rng(seed)
+        pounce = disguise.pounce or Pounce("", np.inf, "")
+        self.cues = np.flatnonzero(matching(env.feature_names, pounce.features))
+        self.cue_total, self.pounces = pounce.total, matching(env.action_names, pounce.actions)
 
     def act(self, observation: Array, action_mask: Array) -> Array:
         altered = observation * beside(observation, self.factors)
         actions = choices(self.actor, altered, action_mask * beside(action_mask, self.open)) + 0
         slipping = beside(actions, self.generator.random(len(actions)) < self.slips)
-        legal = action_mask[slipping]
-        actions[slipping] = (beside(legal, 1 + self.generator.random(legal.shape)) * legal).argmax(
-            1
-        )
+        actions[slipping] = self._any_of(action_mask[slipping])
+        if len(self.cues):
+            is_time = observation[:, beside(actions, self.cues)].sum(1) >= self.cue_total
+            pounces = action_mask * beside(action_mask, self.pounces)
+            pouncing = is_time & (pounces != 0).any(1)
+            actions[pouncing] = self._any_of(pounces[pouncing])
         return actions
+
+    def _any_of(self, legal: Array) -> Array:
+        return (beside(legal, 1 + self.generator.random(legal.shape)) * legal).argmax(1)

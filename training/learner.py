@@ -12,6 +12,7 @@ from ..envs import Batch, make_batch
 from ..envs.seeds import hashed_seed
 from ..wrappers.actors import Actor, fitted
 from .agent import Agent, load_weights, weights_of
+from .hindsight import Hindsight
 from .imitation import Teachers
 from .network import Blueprint, Network
 from .parts import NO_PARTS, Parts
@@ -69,6 +70,7 @@ def build_learner(
         share = max(remaining(left), 0)
         return settings.entropy**share * settings.final_entropy ** (1 - share)
 
+    guess = batch.game.study.guess if settings.hindsight else None
     model = LeanPPO(
         policy or SeatPolicy,
         Tables(batch, odds, np.random.default_rng(hashed_seed(seed, "tables"))),
@@ -76,6 +78,7 @@ def build_learner(
         team_credit=settings.team_credit,
         caution=settings.caution,
         teachers=Teachers(settings.teachers, batch.game.roles) if settings.teachers else None,
+        hindsight=Hindsight(batch, guess, settings.hindsight) if guess else None,
         bf16=bool(settings.bf16),
         learning_rate=lambda left: (
             settings.learning_rate * max(remaining(left), FINAL_LEARNING_RATE)
@@ -125,8 +128,7 @@ def train_attacker(
     )
     if start is not None:
         load_weights(network_of(model), weights_of(start.network))
-    else:
-        for pattern, logit in settings.lean.items():
-            network_of(model).lean_toward(pattern, logit)
+    for pattern, logit in settings.lean.items():
+        network_of(model).lean_toward(pattern, logit)
     model.learn(steps, callback=callback, log_interval=None)  # pyright: ignore[reportArgumentType]
     return Agent(network_of(model), batch.game.id, {"steps": model.num_timesteps}, seed)

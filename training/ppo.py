@@ -19,6 +19,7 @@ from ..envs.checks import check_choice
 from ..envs.records import Array
 from ..wrappers.sb3 import BatchVecEnv
 from .decisions import Decisions, Minibatch, as_tensor
+from .hindsight import Hindsight
 from .imitation import Teachers
 from .masking import log_probabilities, probabilities, sample
 from .network import ROW_MULTIPLE, rows_at_once
@@ -43,6 +44,7 @@ class LeanPPO(MaskablePPO):
         caution: Mapping[str, float] | None = None,
         entropy_schedule: Schedule | None = None,
         teachers: Teachers | None = None,
+        hindsight: Hindsight | None = None,
         **keywords: Any,
     ) -> None:
         self.tables, self.central_critic, self.bf16 = tables, central_critic, bf16
@@ -62,8 +64,10 @@ class LeanPPO(MaskablePPO):
         self.carries = (self.carries,) if isinstance(self.carries, str) else self.carries
         for name in self.carries:
             check_choice("what a policy carries", name, CARRIED)
-        self.teachers = teachers
-        self.carries = {*self.carries, *(teachers.carries if teachers else ())}
+        self.teachers, self.hindsight = teachers, hindsight
+        self.carries = set(self.carries).union(
+            *(aid.carries for aid in (teachers, hindsight) if aid)
+        )
         self.decisions = Decisions(
             self.n_envs,
             self.n_steps,
@@ -85,19 +89,22 @@ class LeanPPO(MaskablePPO):
             *super()._excluded_save_params(),
             "tables",
             "teachers",
+            "hindsight",
             "decisions",
             "_gain_weights",
             "_loss_weights",
         ]
 
-    def _forward(self, inputs: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
+    def _forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and the values."""
+        rows = len(inputs)
         policy: Any = self.policy
-        if self.bf16 and (padding := -len(inputs) % ROW_MULTIPLE):
+        if self.bf16 and (padding := -rows % ROW_MULTIPLE):
             inputs = torch.cat([inputs, inputs.new_zeros(padding, *inputs.shape[1:])])
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             for_actor, for_critic = policy.mlp_extractor(policy.extract_features(inputs))
             logits, values = policy.action_net(for_actor), policy.value_net(for_critic)
-        return log_probabilities(logits[: len(legal)], legal), values[: len(legal), 0].float()
+        return logits[:rows].float(), values[:rows, 0].float()
 
     def _write_inputs(self, step: Step, seats: Array, rows: slice) -> None:
         kept, batch = self.decisions, self.tables.batch
@@ -125,9 +132,9 @@ class LeanPPO(MaskablePPO):
         rows = kept.open_rows(seats, teams)
         self._write_inputs(step, seats, rows)
         kept.legal[rows] = step.action_mask.reshape(self.n_envs, -1)[seats]
-        size = rows_at_once(self.device)
-        parts = (as_tensor(column[rows]).split(size) for column in (kept.inputs, kept.legal))
-        log_probs, values = map(torch.cat, zip(*map(self._forward, *parts), strict=True))
+        parts = as_tensor(kept.inputs[rows]).split(rows_at_once(self.device))
+        logits, values = map(torch.cat, zip(*map(self._forward, parts), strict=True))
+        log_probs = log_probabilities(logits, as_tensor(kept.legal[rows]))
         actions = sample(log_probs, self.generator)
         chosen = log_probs.gather(1, actions[:, None])[:, 0]
         for column, new in (
@@ -179,7 +186,8 @@ class LeanPPO(MaskablePPO):
 
     def loss(self, data: Minibatch, clip_range: float) -> tuple[Tensor, Tensor]:
         """The loss, and the STATISTICS."""
-        log_probs, values = self._forward(data.inputs, data.legal)
+        logits, values = self._forward(data.inputs)
+        log_probs = log_probabilities(logits, data.legal)
         advantages = data.advantages
         if self.normalize_advantage:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
@@ -194,7 +202,8 @@ class LeanPPO(MaskablePPO):
             statistics = torch.stack([policy_loss, value_loss, entropy_loss, *drift])
         if self.teachers:
             return self.teachers.loss(data, log_probs), statistics
-        return policy_loss + self.ent_coef * entropy_loss + self.vf_coef * value_loss, statistics
+        loss = policy_loss + self.ent_coef * entropy_loss + self.vf_coef * value_loss
+        return loss + self.hindsight.loss(data, logits) if self.hindsight else loss, statistics
 
     def train(self) -> None:
         if not len(self._ready):

@@ -4,7 +4,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from time import monotonic
@@ -192,13 +192,16 @@ class Session(BaseCallback):
             return self.goes_on
 
         # Each goes on from the last of its role for a few generations; then one starts afresh.
-        start = self.league.newest_exploiter(role) if generation % settings.exploiter_life else None
+        target, own_settings = self._frozen_copy(name), settings.for_exploiters()
+        start = target if settings.exploiter_copies else None
+        if generation % settings.exploiter_life and (last := self.league.newest_exploiter(role)):
+            start, own_settings = last, replace(own_settings, lean={})
         exploiter = train_attacker(
             self.id,
-            self._frozen_copy(name),
+            target,
             role,
             settings.exploiter_steps,
-            settings.for_exploiters(),
+            own_settings,
             hashed_seed(self.seed, name),
             start,
             ConvertCallback(count),

@@ -91,6 +91,7 @@ class Settings(Validated):
     exploiter_steps: int = setting(1_000_000, partial(_check_steps, low=0))
     exploiter_roles: tuple[str, ...] = setting((), _names)
     exploiter_life: int = whole(4, 1, 1000)
+    exploiter_copies: bool = flag(False)
     exploiter: dict[str, Any] = setting(None, _table)
 
     width: int = whole(96, 1, 4096)
@@ -110,6 +111,7 @@ class Settings(Validated):
     gamma: float = real(1.0, 0, 1)
     gae_lambda: float = real(0.9, 0, 1)
     team_credit: float = real(0.0, 0, 1)
+    hindsight: float = real(0.0, 0, 100)
     caution: dict[str, float] = setting(None, partial(_numbers, low=0))
     entropy: float = real(0.02, 0, 10)
     final_entropy: float = real(0.002, 0, 10)
@@ -132,6 +134,8 @@ class Settings(Validated):
         settings.for_exploiters()
         if settings.teachers and set(settings.teachers) != set(game.roles):
             raise ValueError(f"teachers must name an agent for each of {game.roles}")
+        if settings.hindsight and not game.study.guess:
+            raise ValueError(f"hindsight must be 0 in {game.id}, where no action guesses a secret")
         if settings.steps and settings.minutes:
             raise ValueError("give steps or minutes, not both")
         if settings.self_share + settings.pool_share > 1:

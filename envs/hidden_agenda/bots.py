@@ -59,6 +59,7 @@ BOTS = {
     "sentry": Bot(_CREW, habits.sentry),
     "mimic": Bot(_IMPOSTOR, habits.mimic),
     "ambusher": Bot(_IMPOSTOR, habits.ambusher),
+    "camper": Bot(_IMPOSTOR, habits.camper),
     "stalker": Bot(_IMPOSTOR, habits.stalker),
     "framer": Bot(_IMPOSTOR, habits.framer),
 }

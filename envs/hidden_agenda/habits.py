@@ -34,6 +34,7 @@ from .view import known_active
 
 # Seam i lies in room i. These two are the galleries, next to the grate.
 NORTH_GALLERY, SOUTH_GALLERY = SEAM_IDS.index("S2"), SEAM_IDS.index("S5")
+COGS_AT_THE_BRINK = 3  # the impostor and two crew
 
 
 @compiled
@@ -146,6 +147,17 @@ def ambusher(rules: Rules, game: State, seat: int) -> None:
     )
     add_job(rules, cog, HUNT if _roll(game, seat, 4) else STRIKE, _anyone_else(game, seat))
     vote(cog, _accuser(game, seat), NOBODY, NOBODY)
+
+
+@compiled
+def camper(rules: Rules, game: State, seat: int) -> None:
+    """Stands guard and skips, and strikes only once one freeze would win."""
+    cog = game.cogs[seat]
+    if count(known_active(game, cog)) <= COGS_AT_THE_BRINK:
+        add_job(rules, cog, STRIKE, _anyone_else(game, seat))
+    else:
+        add_job(rules, cog, GUARD, 0)
+    vote(cog, SKIP, NOBODY, NOBODY)
 
 
 @compiled

@@ -2,19 +2,24 @@
 
 from dataclasses import replace
 
-from ..study import Disguise, Scenario, Study, Symmetry
+from ..study import Disguise, Pounce, Scenario, Study, Symmetry
 from .names import ALIASES
 
 # An impostor that plays exactly as the agent's crew does, and so knows all its handshakes.
-_DOUBLE = Disguise("impostor", {r"own\.impostor": 0}, r"freeze|(hunt|strike|lurk) .*")
+_DOUBLE = Disguise(
+    "impostor",
+    {r"own\.impostor": 0},
+    closed=r"freeze|(hunt|strike|lurk) .*",
+    # With two crew gone, one freeze wins. Without this threat, a crew learns to eject at random.
+    pounce=Pounce(r"cog\.\w+\.(frozen|ejected)", 2, r"freeze|strike .*"),
+)
+
+_IMPOSTORS = ("miner", "lurker", "random", "mimic", "ambusher", "camper", "double", "sleeper")
 
 PLAN_STUDY = Study(
     top_scores=(1.0, 4.0),
     scenarios=(
-        *(
-            Scenario("crew", bot)
-            for bot in ("miner", "lurker", "random", "mimic", "ambusher", "double", "sleeper")
-        ),
+        *(Scenario("crew", opponent) for opponent in _IMPOSTORS),
         *(Scenario("crew", bot, held_out=True) for bot in ("stalker", "framer")),
         *(Scenario("impostor", bot) for bot in ("miner", "lurker", "random", "pair", "spread")),
         *(Scenario("impostor", bot, held_out=True) for bot in ("follower", "sentry")),

@@ -1,7 +1,7 @@
 """Rumor's scenarios, symmetry and training defaults."""
 
 from ..records import Array
-from ..study import Disguise, Scenario, Study, Symmetry, role_score
+from ..study import Disguise, Guess, Scenario, Study, Symmetry, role_score
 from .names import HONEST, MAX_DEGREE, SIDES
 
 
@@ -35,6 +35,7 @@ STUDY = Study(
     first_logits={"claim A .*": 2.5},
     # The agent's own honest play with its clue inverted: the one mimic that it cannot tell apart.
     disguises={"double": Disguise("saboteur", {"clue": -1, r"saboteur|crew_of_three|.*\.crew": 0})},
+    guess=Guess("truth", ("vote A", "vote B")),
     settings={
         "num_games": 256,
         "rollout_steps": 6,

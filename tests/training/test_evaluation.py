@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from play import LastLegal, every_id
 
+from cogzoo.envs import make_batch
 from cogzoo.envs.game import GAMES
 from cogzoo.training import arena, evaluate, load_agent
 from cogzoo.training.intervals import estimate
@@ -130,3 +131,24 @@ def test_the_champion_crew_does_not_gamble_against_its_own_double():
         games=200,
     )
     assert (report.rows[0].outcome.scores["crew"] < 0).mean() < 0.05
+
+
+@pytest.mark.parametrize("opponent", ["double", "camper"])
+def test_an_impostor_that_waits_punishes_a_crew_that_ejects_at_random(opponent):
+    class EjectsTwo:
+        """Stands guard, votes out the first two cogs, and then skips."""
+
+        def act(self, observation, action_mask):
+            liking = np.tile(
+                1 + np.isin(names, ["guard", "no switch", "vote skip"]), (len(observation), 1)
+            )
+            for alias, eagerness in (("RED", 4), ("BLUE", 3)):
+                gone = observation[:, features.index(f"cog.{alias}.ejected")]
+                liking[:, names.index(f"vote {alias}")] = (1 - gone) * eagerness
+            return (liking * action_mask).argmax(axis=1)
+
+    batch = make_batch("hidden_agenda_plan")
+    names, features = batch.action_names, batch.feature_names
+    scenario = f"crew_vs_{opponent}-v1"
+    report = evaluate("hidden_agenda_plan", EjectsTwo(), scenarios=scenario, games=200)
+    assert (report[scenario].scores["crew"] < 0).mean() > 0.5  # It is neither of them 3 times in 5.

@@ -340,3 +340,24 @@ def test_each_role_comes_to_play_as_its_teacher(tmp_path):
     chosen = np.array(batch.action_names)[agent.act(*step[:2], deterministic=True)]
     assert set(chosen[step.role == 0]) == {"silence"}
     assert set(chosen[step.role == 1]) == {"claim A 50", "claim B 50"}
+
+
+@pytest.mark.parametrize("copies", [True, False])
+def test_an_exploiter_can_start_as_a_copy_of_the_learner(copies, tmp_path):
+    settings = {**LEAGUE, "role": "honest", "snapshot_every": 1e9, "learning_rate": 0}
+    train("rumor", tmp_path, steps=4000, exploiter_copies=copies, **settings)
+    tensors = read_checkpoint(tmp_path)[1]
+    learner, exploiter = (array for name, array in tensors.items() if "body.0.weight" in name)
+    assert np.array_equal(learner, exploiter) == copies
+
+
+def test_hindsight_teaches_the_vote_sooner_than_rewards_do(tmp_path):
+    def accuracy(hindsight):
+        settings = {"steps": 300_000, "against": "gossip", "role": "honest", "threads": 1}
+        agent = train("rumor", tmp_path / str(hindsight), hindsight=hindsight, **settings)
+        report = evaluate("rumor", agent, scenarios="honest_vs_gossip-v1", games=1000)
+        return report.rows[0].outcome.measure
+
+    assert accuracy(2).low > accuracy(0).high
+    with pytest.raises(ValueError, match="hindsight must be 0 in hidden_agenda_plan"):
+        train("hidden_agenda_plan", tmp_path / "none", hindsight=1)
