@@ -44,6 +44,7 @@ class Symmetry:
         ""  # a pattern: the features, and parts of `state()`, that change sign when they are
     )
     own_side: str = ""  # the signed feature, always 1 or -1, from which a seat looks at the rest
+    turned_by: str = ""  # a feature, 0 or 1: where it is 1, a seat looks from the other side
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ def save_checkpoint(folder: Path, model: LeanPPO, league: League, counters: Coun
         "version": VERSION,
         "counters": asdict(counters),
         "pool": {member.name: member.exploits_as for member in league.pool},
+        "met_before": sorted(league.met_before),
         "matches": {m.name: [m.games, m.score, m.measure] for m in league.all_matches()},
     }
     write_tensors(folder / CHECKPOINT, tensors, notes)
@@ -88,5 +89,6 @@ def restore(
         league.admit(
             name, Agent(rival, league.batch.game.id, seed=hashed_seed(seed, name)), exploits_as
         )
+    league.met_before.update(notes.get("met_before", ()))
     for match in league.all_matches():
         match.games, match.score, match.measure = notes["matches"].get(match.name, (0, 0.0, 0.0))

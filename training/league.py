@@ -54,6 +54,7 @@ class League:
         self.roles = settings.role or batch.game.roles
         self.self_play = Match("self")
         self.pool: list[Member] = []
+        self.met_before: set[str] = set()  # by the agents that the learner starts from or imitates
         self.fixed = [
             self._match(role, name)
             for role, name in fixed_opponents(batch.game, settings, self.own)
@@ -62,6 +63,10 @@ class League:
     @property
     def grows(self) -> bool:
         return not self.settings.against
+
+    @property
+    def met(self) -> list[str]:
+        return sorted(self.met_before.union(match.name for match in self.fixed if match.games))
 
     def _match(self, role: str, name: str) -> Match:
         game, opponent = self.batch.game, name

@@ -11,7 +11,9 @@ from stable_baselines3.common.logger import Logger
 from ..envs import Batch, make_batch
 from ..envs.seeds import hashed_seed
 from ..wrappers.actors import Actor, fitted
+from ..wrappers.shaping import Shaping
 from .agent import Agent, load_weights, weights_of
+from .event_rewards import EventRewards
 from .hindsight import Hindsight
 from .imitation import Teachers
 from .network import Blueprint, Network
@@ -37,6 +39,8 @@ def torch_threads(threads: int) -> Iterator[None]:
 def training_batch(id: str, settings: Settings, parts: Parts = NO_PARTS) -> Batch:
     # One thread: torch's own keep the other cores busy, spinning between its calls.
     batch = make_batch(id, settings.num_games, device=settings.device, **settings.config)
+    if settings.event_rewards:
+        batch = Shaping(batch, EventRewards(batch.game, settings.event_rewards))
     for wrap in parts.wrappers:
         batch = wrap(batch)
     return batch

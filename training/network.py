@@ -37,6 +37,10 @@ def _code(layer: nn.Linear, peers: Tensor, context: Tensor) -> Tensor:
     return (layer(peers) + context).relu_()
 
 
+def _from_side(values: Tensor, signed: Tensor, side: Tensor | None) -> Tensor:
+    return values if side is None else values * torch.addcmul(1 - signed, side, signed)
+
+
 class _PeerReader(nn.Module):
     """Reads a vector so that relabelling the peers only relabels the result."""
 
@@ -164,6 +168,9 @@ class Network(nn.Module):
         self.plan, self.size = plan, int(np.prod(plan.observation_shape))
         symmetry = plan.symmetry if len(plan.observation_shape) == 1 else Symmetry()
         self.own_side = plan.feature_names.index(symmetry.own_side) if symmetry.sides else None
+        self.turned_by = (
+            plan.feature_names.index(symmetry.turned_by) if symmetry.turned_by else None
+        )
         buffers = {
             "signed": matching(plan.feature_names, symmetry.signed).astype(np.float32),
             "critic_signed": matching(plan.critic_names, symmetry.signed).astype(np.float32),
@@ -205,14 +212,21 @@ class Network(nn.Module):
         ]
         bias[places[places < len(bias)]] += logit
 
-    def _from_own_side(self, values: Tensor, signed: Tensor, observation: Tensor) -> Tensor:
+    def _side(self, observation: Tensor) -> Tensor | None:
+        """A column of 1 and -1: the side from which each seat looks."""
         if self.own_side is None:
-            return values
-        return values * torch.addcmul(1 - signed, observation[:, self.own_side, None], signed)
+            return None
+        side = observation[:, self.own_side, None]
+        if self.turned_by is None:
+            return side
+        return side * (1 - 2 * observation[:, self.turned_by, None])
 
     def think(self, observation: Tensor) -> tuple[Tensor, Tensor]:
         """The logits, and the body's output, of `plan.width` numbers, for flat observations."""
-        seen = self._from_own_side(observation, self.signed, observation)
+        side = self._side(observation)
+        seen = _from_side(observation, self.signed, side)
+        if side is not None:
+            seen[:, self.own_side] = 1  # for a turned seat too, so that it can play as any other
         if self.plan.ignore:
             planes, heeded = seen.view(len(seen), len(self.heeded), -1), self.heeded
             if self.plan.ignore_unless:
@@ -222,10 +236,10 @@ class Network(nn.Module):
         features, peers = self.reader(seen)
         hidden = self.body(features)
         logits = self.chooser(hidden, peers)
-        if self.own_side is None:
+        if side is None:
             return logits, hidden
         unswapped = torch.arange(len(self.swapped), device=self.device)
-        order = torch.where(observation[:, self.own_side, None] > 0, unswapped, self.swapped)
+        order = torch.where(side > 0, unswapped, self.swapped)
         return logits.gather(1, order), hidden
 
     def logits(self, observation: Tensor) -> Tensor:
@@ -235,7 +249,7 @@ class Network(nn.Module):
         """Takes flat observations, each followed by the values of `critic_names`."""
         logits, hidden = self.think(inputs[:, : self.size])
         if self.plan.critic_names:
-            secrets = self._from_own_side(inputs[:, self.size :], self.critic_signed, inputs)
+            secrets = _from_side(inputs[:, self.size :], self.critic_signed, self._side(inputs))
             hidden = torch.cat([hidden, secrets], dim=1)
         return logits, self.critic(hidden)
 

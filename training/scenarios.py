@@ -32,6 +32,9 @@ def fixed_opponents(
     """A run's roles, each with a bot, a disguise or an agent's name. None is held out."""
     roles = settings.role or game.roles
     held_out = {(s.role, s.opponent): s.held_out for s in list_scenarios(game) if s.role in roles}
+    for name in settings.hold_out:
+        check_choice("hold_out", name, dict.fromkeys(opponent for _, opponent in held_out))
+    held_out |= {pair: True for pair in held_out if pair[1] in settings.hold_out}
     if not settings.against:
         return [pair for pair, is_held_out in held_out.items() if not is_held_out]
     pairs = []

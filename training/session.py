@@ -66,17 +66,20 @@ class Session(BaseCallback):
         if tensors:
             restore(self.learner, self.league, tensors, notes, self.seed)
         else:
-            if settings.start:
-                load_weights(
-                    self.agent.network,
-                    weights_of(
-                        load_agent(settings.start, network=type(self.agent.network)).network
-                    ),
-                )
-            for pattern, logit in settings.lean.items():
-                self.agent.network.lean_toward(pattern, logit)
+            self._begin()
         self.learner.num_timesteps = self.counters.learner_steps
         self.interrupted, self.rollouts = False, 0
+
+    def _begin(self) -> None:
+        network, settings = self.agent.network, self.settings
+        sources = [load_agent(name) for name in settings.teachers.values()]
+        if settings.start:
+            sources.append(start := load_agent(settings.start, network=type(network)))
+            load_weights(network, weights_of(start.network))
+        for agent in sources:
+            self.league.met_before.update(agent.training.get("met", ()))
+        for pattern, logit in settings.lean.items():
+            network.lean_toward(pattern, logit)
 
     def act(self, observation: Any, action_mask: Any) -> Any:
         """The learner as it now stands, for disguises."""
@@ -212,11 +215,10 @@ class Session(BaseCallback):
 
     def save(self) -> None:
         counters = self.counters
-        met = [match.name for match in self.league.fixed if match.games]
         self.agent.training = {
             "cogzoo": version("cogzoo"),
             "steps": counters.steps,
-            "met": met,
+            "met": self.league.met,
             "snapshots": counters.snapshots,
             "exploiters": counters.exploiters,
             "settings": self.settings.as_dict(),

@@ -69,6 +69,12 @@ def _numbers(name: str, value: Any, low: float) -> dict[str, float]:
     }
 
 
+def _numbers_by_role(name: str, value: Any) -> dict[str, dict[str, float]]:
+    return {
+        role: _numbers(f"{name}.{role}", each, -100) for role, each in _table(name, value).items()
+    }
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings(Validated):
     """A step is a decision that a learner makes. The docs on training explain each setting."""
@@ -83,6 +89,7 @@ class Settings(Validated):
 
     role: tuple[str, ...] = setting((), _names)
     against: tuple[str, ...] = setting((), _names)
+    hold_out: tuple[str, ...] = setting((), _names)
     self_share: float = real(0.15, 0, 1)
     pool_share: float = real(0.35, 0, 1)
     pool_size: int = whole(24, 1, 256)
@@ -111,6 +118,7 @@ class Settings(Validated):
     gamma: float = real(1.0, 0, 1)
     gae_lambda: float = real(0.9, 0, 1)
     team_credit: float = real(0.0, 0, 1)
+    event_rewards: dict[str, dict[str, float]] = setting(None, _numbers_by_role)
     hindsight: float = real(0.0, 0, 100)
     caution: dict[str, float] = setting(None, partial(_numbers, low=0))
     entropy: float = real(0.02, 0, 10)
@@ -140,9 +148,13 @@ class Settings(Validated):
             raise ValueError("give steps or minutes, not both")
         if settings.self_share + settings.pool_share > 1:
             raise ValueError("self_share and pool_share must add up to at most 1")
-        for key in ("role", "exploiter_roles", "caution"):
+        for key in ("role", "exploiter_roles", "caution", "event_rewards"):
             for role in getattr(settings, key):
                 check_choice(key, role, game.roles)
+        kinds = game.columns.labels.get("kind", ())
+        for rewards in settings.event_rewards.values():
+            for kind in rewards:
+                check_choice("an event in event_rewards", kind, kinds)
         return replace(settings, config=game.config.in_place_of(settings.config))
 
     def for_exploiters(self) -> Self:

@@ -115,6 +115,11 @@ def _blender(rules: Rules, game: State, index: int) -> None:
 
 
 @compiled
+def _bluffer(rules: Rules, game: State, index: int) -> None:
+    _in_callers_words(rules, game, index, game.seats[index].clue)
+
+
+@compiled
 def _contrarian(rules: Rules, game: State, index: int) -> None:
     _in_callers_words(rules, game, index, opposite(_inbox_majority(game, game.seats[index])))
 
@@ -173,6 +178,7 @@ BOTS = {
     "mimic": Bot(_SABOTEUR, _mimic),
     "late": Bot(_SABOTEUR, _late),
     "blender": Bot(_SABOTEUR, _blender),
+    "bluffer": Bot(_SABOTEUR, _bluffer),
     "turncoat": Bot(_SABOTEUR, _turncoat),
     "contrarian": Bot(_SABOTEUR, _contrarian),
 }

@@ -10,13 +10,18 @@ def accuracy(scores: Array, roles: Array, role: int) -> Array:
     return (role_score(scores, roles, HONEST) + 1) / 2
 
 
-_SABOTEURS = ("gossip", "herd", "random", "silent", "mimic", "late", "blender", "double")
+_SABOTEURS = ("gossip", "herd", "random", "silent", "mimic", "late", "blender", "bluffer")
+
+# The agent's own honest play with its clue inverted: the one mimic that it cannot tell apart.
+_DOUBLE = Disguise("saboteur", {"clue": -1, r"saboteur|crew_of_three|.*\.crew": 0})
+# It hears everything inverted too, so it lies with all that it learns, in the agent's own code.
+_MIRROR = Disguise("saboteur", {**_DOUBLE.factors, r"neighbour.*\.(claim|confidence)": -1})
 
 STUDY = Study(
     measure_name="honest accuracy",
     measure=accuracy,
     scenarios=(
-        *(Scenario("honest", opponent) for opponent in _SABOTEURS),
+        *(Scenario("honest", opponent) for opponent in (*_SABOTEURS, "double", "mirror")),
         Scenario("honest", "mimic", variant="bridged"),
         *(Scenario("honest", bot, held_out=True) for bot in ("turncoat", "contrarian")),
         *(Scenario("saboteur", bot) for bot in ("gossip", "herd")),
@@ -30,11 +35,12 @@ STUDY = Study(
         sides=SIDES,
         signed=r"clue|truth|(own|neighbour).*\.(claim|confidence)",
         own_side="clue",
+        # So a saboteur starts as a mimic of the honest seats, and keeps up with their code.
+        turned_by="saboteur",
     ),
     # Nobody learns to listen to noise, or to speak to the deaf, so seats start out sincere.
     first_logits={"claim A .*": 2.5},
-    # The agent's own honest play with its clue inverted: the one mimic that it cannot tell apart.
-    disguises={"double": Disguise("saboteur", {"clue": -1, r"saboteur|crew_of_three|.*\.crew": 0})},
+    disguises={"double": _DOUBLE, "mirror": _MIRROR},
     guess=Guess("truth", ("vote A", "vote B")),
     settings={
         "num_games": 256,

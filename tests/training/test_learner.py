@@ -190,3 +190,14 @@ def test_harder_and_untried_opponents_are_met_more():
     matches = [Match("", games=9, score=0.9), Match("", games=9, score=0.1), Match("")]
     easy, hard, untried = hardness(matches)
     assert 0.1 <= easy < hard == untried
+
+
+def test_a_new_saboteur_plays_as_an_honest_seat_with_the_other_clue():
+    batch = make_batch("rumor", 8)
+    network = Network(blueprint_for(batch, Settings.for_game(batch.game, {})))
+    network.lean_toward("claim A .*", 5)
+    step = batch.reset(0)
+    seen = torch.from_numpy(step.observation).flatten(0, 1)
+    claims_a = network.logits(seen).argmax(dim=1) < batch.action_names.index("claim B 0")
+    is_sincere = claims_a == (seen[:, batch.feature_names.index("clue")] > 0)
+    assert is_sincere.tolist() == (step.role == 0).ravel().tolist()

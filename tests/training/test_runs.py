@@ -19,6 +19,8 @@ from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from cogzoo.envs import make_batch, rumor_v0
 from cogzoo.training import Network, SeatPolicy, evaluate, load_agent, train
 from cogzoo.training.checkpoint import read_checkpoint
+from cogzoo.training.learner import training_batch
+from cogzoo.training.settings import Settings
 from cogzoo.wrappers import Lineup, Shaping
 
 TINY = {"num_games": 16, "batch_size": 128, "width": 8, "peer_width": 4, "threads": 1}
@@ -151,6 +153,10 @@ def test_a_run_is_never_overwritten_or_changed(run, tmp_path):
         ({"minutes": float("nan")}, "minutes must be a number"),
         ({"ignore": "edge"}, "matches none"),
         ({"start": "rumor/champion", "width": 7}, "needs the settings"),
+        ({"hold_out": "mimc"}, "did you mean 'mimic'"),
+        ({"hold_out": "mimic", "against": "mimic"}, "held out"),
+        ({"event_rewards": {"honest": {"clam": 1}}}, "did you mean 'claim'"),
+        ({"event_rewards": {"claim": 1}}, "event_rewards.claim must be a table"),
         ({"epoch": 2}, "did you mean 'epochs'"),
         ({"config": {"rounds": 9}}, "rounds must be an integer from 3 to 6"),
     ],
@@ -361,3 +367,30 @@ def test_hindsight_teaches_the_vote_sooner_than_rewards_do(tmp_path):
     assert accuracy(2).low > accuracy(0).high
     with pytest.raises(ValueError, match="hindsight must be 0 in hidden_agenda_plan"):
         train("hidden_agenda_plan", tmp_path / "none", hindsight=1)
+
+
+def test_an_agent_has_met_what_its_sources_met_and_not_what_was_held_out(tmp_path):
+    first = train("rumor", tmp_path / "a", steps=20_000, hold_out=["herd", "late"], **TINY)
+    met = set(first.training["met"])
+    assert "honest_vs_gossip" in met
+    assert not met & {"honest_vs_herd", "saboteur_vs_herd", "honest_vs_late"}
+    train("rumor", tmp_path / "b", steps=2000, start=tmp_path / "a", against="late", **TINY)
+    shutil.rmtree(tmp_path / "a")
+    second = train("rumor", tmp_path / "b", resume=True, steps=4000)
+    assert set(second.training["met"]) == met | {"honest_vs_late"}
+
+
+def test_event_rewards_pay_each_seat_of_a_role_for_its_own_games_events():
+    game = make_batch("hidden_agenda_plan").game
+    given = {"num_games": 32, "event_rewards": {"impostor": {"caught": -0.25}}}
+    batch = training_batch(game.id, Settings.for_game(game, given))
+    batch.seat_bots({"impostor": "lurker"})
+    step, paid = batch.reset(0), 0
+    for _ in range(30):
+        role = step.role.copy()
+        step = batch.step(step.action_mask.argmax(-1))
+        caught = np.bincount(batch.event_table().of_kind("caught")["game"], minlength=32)
+        goes_on = ~step.terminated
+        assert np.array_equal(step.reward[goes_on], (-0.25 * caught[:, None] * role)[goes_on])
+        paid += caught[goes_on].sum()
+    assert paid
