@@ -105,12 +105,24 @@ def test_a_report_with_cross_play_and_a_best_response(tmp_path):
             {
                 "crew_vs_miner": 0.85,
                 "crew_vs_lurker": 0.95,
+                "crew_vs_stalker": 0.8,
                 "crew_vs_framer": 0.8,
                 "impostor_vs_miner": 0.85,
                 "impostor_vs_lurker": 0.85,
+                "impostor_vs_follower": 0.96,
+                "impostor_vs_sentry": 0.89,
             },
         ),
-        ("rumor", {"honest_vs_gossip": 0.7, "honest_vs_late": 0.68, "honest_vs_double": 0.68}),
+        (
+            "rumor",
+            {
+                "honest_vs_gossip": 0.77,
+                "honest_vs_mimic": 0.72,
+                "honest_vs_turncoat": 0.72,
+                "honest_vs_contrarian": 0.72,
+                "honest_vs_mirror": 0.68,
+            },
+        ),
     ],
 )
 def test_the_champions_are_small_and_keep_their_results(id, floors):
@@ -121,6 +133,11 @@ def test_the_champions_are_small_and_keep_their_results(id, floors):
     )
     for name, floor in floors.items():
         assert report[f"{name}-v1"].measure.mean >= floor
+
+
+def test_the_champion_saboteur_misleads_gossip():
+    report = evaluate("rumor", "rumor/champion", scenarios="saboteur_vs_gossip-v1", games=1000)
+    assert report.rows[0].outcome.measure.high < 0.66
 
 
 def test_the_champion_crew_does_not_gamble_against_its_own_double():
