@@ -17,8 +17,13 @@ def _assignment(text: str) -> tuple[str, Any]:
         value = value.lower()
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:  # a bare word
-        return key, value
+    except tomllib.TOMLDecodeError:
+        if value.startswith(("[", "{")):
+            example = """["a", "b"] or {"a b" = 1}"""
+            raise argparse.ArgumentTypeError(
+                f"{value!r} is not TOML: quote its words, as in {example}"
+            ) from None
+        return key, value  # a bare word
 
 
 def _seating(text: str) -> tuple[str | int, str]:

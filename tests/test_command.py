@@ -66,6 +66,11 @@ def test_bench_prints_a_ratio_for_the_game(capsys):
     [
         ("eval rumour --agent gossip", "did you mean 'rumor'"),
         ("eval rumor --agent nobody", "or a bot: ['gossip'"),
+        ("eval rumor --player saboteur=mirror", "is a disguise"),
+        (
+            "train rumor --out {folder}/run --set hold_out=herd --set hold_out=late",
+            "hold_out twice",
+        ),
         ("eval rumor --agent hidden_agenda_plan/champion", "does not fit rumor"),
         ("eval rumor --agent gossip --config round=3", "did you mean 'rounds'"),
         ("train rumor --out {folder}/run --settings {folder}/none.toml", "No such file"),
@@ -78,6 +83,12 @@ def test_bad_input_gets_one_line(line, message, tmp_path, capsys):
     [error] = capsys.readouterr().err.strip().splitlines()
     assert message in error
     assert not (tmp_path / "run").exists()
+
+
+def test_a_list_with_bare_words_is_told_to_quote_them(capsys):
+    with pytest.raises(SystemExit):
+        main(["train", "rumor", "--out", "unused", "--set", "hold_out=[herd,late]"])
+    assert "quote its words" in capsys.readouterr().err
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch, capsys):

@@ -163,7 +163,8 @@ def evaluate(
                 on_row(row)
     if not rows:
         raise ValueError(
-            f"{list(players)} can play none of {[scenario.name for scenario in chosen]}"
+            f"{list(players)} can play none of {[scenario.name for scenario in chosen]}: "
+            "a bot plays only its own roles, and only an agent that reads vectors has disguises"
         )
     attacked = dict.fromkeys((row.agent, row.scenario.role) for row in rows if best_response)
     first, second = game.roles[0], game.roles[-1]

@@ -14,14 +14,16 @@ class Teachers:
     carries = ("roles", "seat")
 
     def __init__(self, names: Mapping[str, str], roles: tuple[str, ...]) -> None:
-        self.networks = [load_agent(names[role]).network for role in roles]
+        self.networks = {
+            roles.index(role): load_agent(name).network for role, name in names.items()
+        }
 
     def loss(self, data: Minibatch, log_probs: Tensor) -> Tensor:
         """The cross-entropy of the learner's choices against those of each row's teacher."""
         role = data.extras["roles"].gather(1, data.extras["seat"][:, None])[:, 0]
-        wanted = torch.empty_like(log_probs)
+        wanted = torch.zeros_like(log_probs)  # A role with no teacher learns nothing.
         with torch.no_grad():
-            for index, network in enumerate(self.networks):
+            for index, network in self.networks.items():
                 if (rows := role == index).any():
                     logits = network.to(wanted.device).forward_actor(data.inputs[rows])
                     wanted[rows] = probabilities(log_probabilities(logits, data.legal[rows]))

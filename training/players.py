@@ -24,6 +24,10 @@ def load_player(game: Game, name: Any, seed: int | None = None) -> Any:
     """A bot stays a name, and what is no name stays as it is."""
     if not isinstance(name, str | PathLike) or name in game.bots:
         return name
+    if name in game.study.disguises:
+        raise ValueError(
+            f"{name!r} is a disguise of the agent, so it plays only in scenarios and training"
+        )
     if str(name).lower().endswith(".toml"):
         from .language_model import LanguageModel
 

@@ -36,7 +36,10 @@ def fixed_opponents(
         check_choice("hold_out", name, dict.fromkeys(opponent for _, opponent in held_out))
     held_out |= {pair: True for pair in held_out if pair[1] in settings.hold_out}
     if not settings.against:
-        return [pair for pair, is_held_out in held_out.items() if not is_held_out]
+        pairs = [pair for pair, is_held_out in held_out.items() if not is_held_out]
+        if not pairs and not settings.self_share:
+            raise ValueError("hold_out leaves no opponent: keep one, or raise self_share above 0")
+        return pairs
     pairs = []
     for name in dict.fromkeys(settings.against):
         able = [role for role in roles if name in opponents_of(game, role)]
@@ -45,6 +48,7 @@ def fixed_opponents(
             valid = dict.fromkeys(bot for role in roles for bot in opponents_of(game, role))
             check_choice("against, if not an agent's name or folder,", name, valid)
         if any(held_out.get((role, name)) for role in able):
-            raise ValueError(f"{name!r} is held out for evaluation, so cannot be trained against")
+            why = "by hold_out" if name in settings.hold_out else "for evaluation"
+            raise ValueError(f"{name!r} is held out {why}, so cannot be trained against")
         pairs += [(role, name) for role in able or roles]
     return pairs

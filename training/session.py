@@ -72,12 +72,14 @@ class Session(BaseCallback):
 
     def _begin(self) -> None:
         network, settings = self.agent.network, self.settings
-        sources = [load_agent(name) for name in settings.teachers.values()]
+        met = self.league.met_before
         if settings.start:
-            sources.append(start := load_agent(settings.start, network=type(network)))
+            start = load_agent(settings.start, network=type(network))
             load_weights(network, weights_of(start.network))
-        for agent in sources:
-            self.league.met_before.update(agent.training.get("met", ()))
+            met.update(start.training.get("met", ()))
+        for role, teacher in settings.teachers.items():
+            matches = load_agent(teacher).training.get("met", ())
+            met.update(name for name in matches if name.startswith(f"{role}_vs_"))
         for pattern, logit in settings.lean.items():
             network.lean_toward(pattern, logit)
 

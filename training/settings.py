@@ -70,9 +70,11 @@ def _numbers(name: str, value: Any, low: float) -> dict[str, float]:
 
 
 def _numbers_by_role(name: str, value: Any) -> dict[str, dict[str, float]]:
-    return {
-        role: _numbers(f"{name}.{role}", each, -100) for role, each in _table(name, value).items()
-    }
+    tables = _table(name, value)
+    if not all(isinstance(each, Mapping) for each in tables.values()):
+        example = "{ impostor = { caught = -1 } }"
+        raise ValueError(f"{name} must hold a table for each role, like {example}, not {value!r}")
+    return {role: _numbers(f"{name}.{role}", each, -100) for role, each in tables.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,18 +141,22 @@ class Settings(Validated):
         if values.get("bf16") is None:
             values["bf16"] = on_gpu or get_host_cpu_features().get("avx512bf16", False)
         settings = cls(**values)
-        settings.for_exploiters()
-        if settings.teachers and set(settings.teachers) != set(game.roles):
-            raise ValueError(f"teachers must name an agent for each of {game.roles}")
+        for role in settings.for_exploiters().caution if "caution" in settings.exploiter else ():
+            check_choice("exploiter.caution", role, game.roles)
         if settings.hindsight and not game.study.guess:
             raise ValueError(f"hindsight must be 0 in {game.id}, where no action guesses a secret")
         if settings.steps and settings.minutes:
             raise ValueError("give steps or minutes, not both")
         if settings.self_share + settings.pool_share > 1:
             raise ValueError("self_share and pool_share must add up to at most 1")
-        for key in ("role", "exploiter_roles", "caution", "event_rewards"):
+        for key in ("role", "exploiter_roles", "caution", "event_rewards", "teachers"):
             for role in getattr(settings, key):
                 check_choice(key, role, game.roles)
+        roles = settings.role or game.roles
+        if settings.teachers and not set(roles) <= set(settings.teachers):
+            raise ValueError(f"teachers must name an agent for each role that is learnt: {roles}")
+        if settings.ignore_unless and not (settings.ignore or settings.start):
+            raise ValueError("ignore_unless needs ignore, which names the features")
         kinds = game.columns.labels.get("kind", ())
         for rewards in settings.event_rewards.values():
             for kind in rewards:
@@ -161,7 +167,10 @@ class Settings(Validated):
         for key in self.exploiter:
             check_choice("a key of exploiter", key, EXPLOITERS_OWN)
         own: Any = {"lean": {}, "teachers": {}, **self.exploiter}
-        return replace(self, **own)
+        try:
+            return replace(self, **own)
+        except ValueError as error:
+            raise ValueError(f"in exploiter, {error}") from None
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

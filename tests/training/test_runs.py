@@ -154,9 +154,16 @@ def test_a_run_is_never_overwritten_or_changed(run, tmp_path):
         ({"ignore": "edge"}, "matches none"),
         ({"start": "rumor/champion", "width": 7}, "needs the settings"),
         ({"hold_out": "mimc"}, "did you mean 'mimic'"),
-        ({"hold_out": "mimic", "against": "mimic"}, "held out"),
+        ({"hold_out": "mimic", "against": "mimic"}, "held out by hold_out"),
         ({"event_rewards": {"honest": {"clam": 1}}}, "did you mean 'claim'"),
-        ({"event_rewards": {"claim": 1}}, "event_rewards.claim must be a table"),
+        ({"event_rewards": {"claim": 1}}, "a table for each role"),
+        ({"exploiter": {"caution": {"crew": 3}}}, "exploiter.caution must be one of 'honest'"),
+        ({"exploiter": {"entropy": "a"}}, "in exploiter, entropy must be"),
+        ({"teachers": {"honest": "rumor/champion"}}, "each role that is learnt"),
+        ({"teachers": {"crew": "rumor/champion"}}, "not 'crew'"),
+        ({"start": "hidden_agenda_plan/champion"}, "start must be trained on rumor"),
+        ({"ignore_unless": "saboteur"}, "needs ignore"),
+        ({"role": "saboteur", "hold_out": ["gossip", "herd"], "self_share": 0}, "no opponent"),
         ({"epoch": 2}, "did you mean 'epochs'"),
         ({"config": {"rounds": 9}}, "rounds must be an integer from 3 to 6"),
     ],
@@ -394,3 +401,18 @@ def test_event_rewards_pay_each_seat_of_a_role_for_its_own_games_events():
         assert np.array_equal(step.reward[goes_on], (-0.25 * caught[:, None] * role)[goes_on])
         paid += caught[goes_on].sum()
     assert paid
+
+
+def test_a_run_ignores_what_its_start_ignored_unless_told_otherwise(tmp_path):
+    settings = {"start": "rumor/champion", "steps": 1, "learning_rate": 0, "against": "gossip"}
+    champion = load_agent("rumor/champion").network.plan
+    assert champion.ignore
+    assert train("rumor", tmp_path / "a", **settings).network.plan == champion
+    assert train("rumor", tmp_path / "a", resume=True).network.plan == champion
+    assert not train("rumor", tmp_path / "b", ignore="", **settings).network.plan.ignore
+
+
+def test_one_role_needs_one_teacher_and_takes_only_its_history(tmp_path):
+    teachers = {"saboteur": "rumor/champion"}
+    agent = train("rumor", tmp_path, steps=2000, role="saboteur", teachers=teachers, **TINY)
+    assert agent.training["met"] == ["saboteur_vs_gossip", "saboteur_vs_herd"]
