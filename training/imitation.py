@@ -14,8 +14,13 @@ class Teachers:
     carries = ("roles", "seat")
 
     def __init__(self, names: Mapping[str, str], roles: tuple[str, ...]) -> None:
-        self.networks = {
-            roles.index(role): load_agent(name).network for role, name in names.items()
+        agents = {role: load_agent(name) for role, name in names.items()}
+        self.networks = {roles.index(role): agent.network for role, agent in agents.items()}
+        self.met = {
+            match
+            for role, agent in agents.items()
+            for match in agent.training.get("met", ())
+            if match.startswith(f"{role}_vs_")
         }
 
     def loss(self, data: Minibatch, log_probs: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..envs import Batch, make_batch
+from ..envs import Batch
 from ..envs.checks import check_choice, check_memory
-from ..wrappers.actors import fitted
+from ..wrappers.actors import fitted, misfit
 from .parts import Parts
 from .players import load_player
 from .scenarios import fixed_opponents
@@ -39,10 +39,7 @@ def _load_source(setting: str, name: str, env: Batch, **keywords: Any) -> "Agent
         agent = load_agent(name, **keywords)
     except FileNotFoundError as error:
         raise FileNotFoundError(f"{setting}: {error}") from None
-    if any(
-        getattr(agent, key) != getattr(env, key)
-        for key in ("feature_names", "action_names", "observation_shape")
-    ):
+    if misfit(agent, env):
         raise ValueError(
             f"{setting} must be trained on {env.game.id} with this config's features and actions, "
             f"unlike {name}, a {agent.id} agent"
@@ -50,8 +47,7 @@ def _load_source(setting: str, name: str, env: Batch, **keywords: Any) -> "Agent
     return agent
 
 
-def check_against_the_env(id: str, settings: Settings, parts: Parts) -> None:
-    env = make_batch(id, device=settings.device, **settings.config)
+def check_against_the_env(env: Batch, settings: Settings, parts: Parts) -> None:
     if settings.device == "cpu":
         rows = settings.num_games * env.num_seats * (settings.rollout_steps + 2)
         check_memory("a rollout", 4 * rows * prod(env.observation_shape))
@@ -70,11 +66,13 @@ def check_against_the_env(id: str, settings: Settings, parts: Parts) -> None:
         _load_source(f"teachers.{role}", name, env)
 
 
-def fitted_to_start(id: str, settings: Settings, parts: Parts, given: Collection[str]) -> Settings:
+def fitted_to_start(
+    env: Batch, settings: Settings, parts: Parts, given: Collection[str]
+) -> Settings:
     """Weights on features that were ignored are untrained, so by default those stay ignored."""
     from .policy import SeatPolicy
 
-    env, network = make_batch(id, **settings.config), (parts.policy or SeatPolicy).network_class
+    network = (parts.policy or SeatPolicy).network_class
     plan = _load_source("start", str(settings.start), env, network=network).network.plan
     own = {"width": plan.width, "peer_width": plan.peer_width}
     own["central_critic"] = bool(plan.critic_names)

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..envs import make_batch
 from ..envs.extras import require
 from ..envs.registry import find_game
 from .folder import claimed, settings_for
@@ -44,9 +45,10 @@ def train(
         settings["against"] = names
     parts = Parts(policy, wrappers, own)
     checked = settings_for(folder, game, settings, parts, resume)
-    check_against_the_env(id, checked, parts)
+    env = make_batch(id, device=checked.device, **checked.config)
+    check_against_the_env(env, checked, parts)
     if checked.start and not resume:
-        checked = fitted_to_start(id, checked, parts, given=settings)
+        checked = fitted_to_start(env, checked, parts, given=settings)
     with claimed(folder, game, checked, parts):
         from .session import Session  # Torch loads slowly, and by now the run can be resumed.
 

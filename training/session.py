@@ -77,9 +77,8 @@ class Session(BaseCallback):
             start = load_agent(settings.start, network=type(network))
             load_weights(network, weights_of(start.network))
             met.update(start.training.get("met", ()))
-        for role, teacher in settings.teachers.items():
-            matches = load_agent(teacher).training.get("met", ())
-            met.update(name for name in matches if name.startswith(f"{role}_vs_"))
+        if self.learner.teachers:
+            met.update(self.learner.teachers.met)
         for pattern, logit in settings.lean.items():
             network.lean_toward(pattern, logit)
 

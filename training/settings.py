@@ -141,7 +141,8 @@ class Settings(Validated):
         if values.get("bf16") is None:
             values["bf16"] = on_gpu or get_host_cpu_features().get("avx512bf16", False)
         settings = cls(**values)
-        for role in settings.for_exploiters().caution if "caution" in settings.exploiter else ():
+        settings.for_exploiters()
+        for role in settings.exploiter.get("caution") or ():
             check_choice("exploiter.caution", role, game.roles)
         if settings.hindsight and not game.study.guess:
             raise ValueError(f"hindsight must be 0 in {game.id}, where no action guesses a secret")

@@ -69,7 +69,7 @@ class WithoutTokens:
         return chosen
 
 
-def _misfit(actor: Any, env: Any) -> str | None:
+def misfit(actor: Any, env: Any) -> str | None:
     for kind in ("feature_names", "action_names"):
         own, needed = getattr(actor, kind, None), getattr(env, kind)
         if own is not None and tuple(own) != needed:
@@ -95,7 +95,7 @@ def fitted(actor: Any, env: Any) -> Actor:
             )
             raise TypeError(f"an agent {valid}, unlike {actor!r}")
         return ByName(actor, env)
-    if (misfit := _misfit(actor, env)) is None:
+    if (fault := misfit(actor, env)) is None:
         return actor
     if (
         env.config.message_tokens
@@ -103,9 +103,9 @@ def fitted(actor: Any, env: Any) -> Actor:
         and hasattr(actor, "action_names")
     ):
         plain = make_batch(env.game.id, **env.config.as_keywords() | {"message_tokens": 0})
-        if _misfit(actor, plain) is None:
+        if misfit(actor, plain) is None:
             return WithoutTokens(actor, env)
-    raise ValueError(misfit)
+    raise ValueError(fault)
 
 
 def choices(actor: Actor, observation: Any, action_mask: Any) -> Any:

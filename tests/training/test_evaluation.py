@@ -120,6 +120,8 @@ def test_a_report_with_cross_play_and_a_best_response(tmp_path):
                 "honest_vs_mimic": 0.72,
                 "honest_vs_turncoat": 0.72,
                 "honest_vs_contrarian": 0.72,
+                "honest_vs_late": 0.68,
+                "honest_vs_double": 0.68,
                 "honest_vs_mirror": 0.68,
             },
         ),
